@@ -1,0 +1,47 @@
+import type { Client } from "../engine/client.js";
+import type { Kit } from "../engine/kit.js";
+import type { Collection } from "../engine/upkeep/collection.js";
+import type { Duration } from "../pipeline/duration.js";
+import type { BackupSummary } from "./backup/format.js";
+import type { Keys } from "./keys.js";
+import type { Settings } from "./settings.js";
+
+/** What `start` starts. Housekeeping (timers, takeovers, retention) runs in every started process. */
+export interface StartOptions {
+  /** Default: true. */
+  workers?: boolean;
+  /** Default: true, unless `runs` is given. */
+  triggers?: boolean;
+  /** Work on these alone: `"pipeline"` or `"pipeline.step"`. */
+  only?: readonly string[];
+  /** Work on these runs alone. The set is read afresh for each claim, so it may grow and shrink. */
+  runs?: ReadonlySet<string>;
+}
+
+/** The outcome of trying one connection or setting. */
+export interface Check {
+  name: string;
+  ok: boolean;
+  /** What was found or, if it is not ok, what is wrong and how to mend it. It holds no secret. */
+  detail: string;
+}
+
+/** An open Millrace: a `Client`, with the means to work on runs and to look after its data. */
+export interface App extends Client {
+  readonly settings: Settings;
+  readonly kits: readonly Kit[];
+  readonly keys: Keys;
+  /** Starts workers and triggers. Skip it to submit and read only. */
+  start(options?: StartOptions): Promise<void>;
+  /**
+   * Stops triggers, lets running steps finish for up to `timeout` (default: `shutdownTimeout`), releases the rest
+   * without spending an attempt, and closes. Calling it again with a shorter timeout hurries it.
+   */
+  stop(options?: { timeout?: Duration }): Promise<void>;
+  /** Whether the ledger, the pipes and the blob store answer now. Each gets two seconds. */
+  readiness(): Promise<Check[]>;
+  /** Prunes runs past their retention, and deletes blobs that have been orphans for longer than `grace`. */
+  gc(options?: { grace?: Duration }): Promise<Collection>;
+  /** Writes a consistent copy of the ledger and blobs into a new or empty folder. Work goes on meanwhile. */
+  backup(folder: string): Promise<BackupSummary>;
+}

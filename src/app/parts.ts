@@ -1,0 +1,79 @@
+import type { Kit } from "../engine/kit.js";
+import type { Trigger } from "../engine/trigger.js";
+import { suggest } from "../pipeline/checks.js";
+import { configError, shown } from "../pipeline/millrace-error.js";
+import type { PipelineDefinition } from "../pipeline/pipeline.js";
+import type { Config } from "./config.js";
+
+/** The pipelines, kits and triggers of a config, with those that kits and pipelines bring along. */
+export function gatherParts(config: Config): { pipelines: PipelineDefinition[]; kits: Kit[]; triggers: Trigger[] } {
+  const pipelines = new Map<string, PipelineDefinition>();
+  const kits = new Map<string, Kit>();
+  const seen = new Set<unknown>();
+
+  function add(part: PipelineDefinition | Kit, place: string): void {
+    if (seen.has(part)) return;
+    seen.add(part);
+    if (part?.kind === "kit") {
+      if (!kits.has(part.name)) kits.set(part.name, part);
+      for (const [index, each] of part.pipelines.entries()) add(each, `kit ${shown(part.name)}, pipelines[${index}]`);
+    } else if (part?.kind === "pipeline") {
+      if (pipelines.has(part.name))
+        throw configError(place, `two pipelines are named ${shown(part.name)}. Rename one.`);
+      if (part.steps.length === 0) {
+        throw configError(
+          place,
+          `${shown(part.name)} has no steps. Each .step() returns a new pipeline: list the last.`,
+        );
+      }
+      pipelines.set(part.name, part);
+      for (const kit of part.kits) add(kit as Kit, place);
+    } else {
+      throw configError(place, `expected a pipeline or a kit, not ${shown(part)}.${hint(part)}`);
+    }
+  }
+
+  for (const [index, part] of list(config.pipelines, "pipelines").entries()) add(part, `pipelines[${index}]`);
+  checkSharedQuotas([...pipelines.values()]);
+  const triggers = list(config.triggers ?? [], "triggers");
+  for (const [index, trigger] of triggers.entries()) checkTrigger(trigger, [...pipelines.keys()], `triggers[${index}]`);
+  return { pipelines: [...pipelines.values()], kits: [...kits.values()], triggers };
+}
+
+function list<T>(value: readonly T[], place: string): T[] {
+  if (Array.isArray(value)) return [...value];
+  throw configError(place, `expected a list, not ${shown(value)}. Write ${place}: [ … ].`);
+}
+
+function hint(part: unknown): string {
+  return typeof part === "function" ? ` Call it: ${part.name}().` : "";
+}
+
+function checkTrigger(trigger: Trigger, pipelines: readonly string[], place: string): void {
+  if (trigger?.kind !== "trigger") {
+    throw configError(place, `expected a trigger such as watchFolder({ … }), not ${shown(trigger)}.${hint(trigger)}`);
+  }
+  const unknown = trigger.pipelines.find((name) => !pipelines.includes(name));
+  if (unknown !== undefined) {
+    throw configError(`${place}.pipeline`, `there is no pipeline ${shown(unknown)}. ${suggest(unknown, pipelines)}`);
+  }
+}
+
+function checkSharedQuotas(pipelines: readonly PipelineDefinition[]): void {
+  const first = new Map<string, { terms: string; place: string }>();
+  for (const pipeline of pipelines) {
+    for (const { name, rateLimit } of pipeline.steps) {
+      if (rateLimit?.name === undefined) continue;
+      const place = `pipeline ${shown(pipeline.name)}, step ${shown(name)}`;
+      const terms = `${rateLimit.max}/${rateLimit.perMs}`;
+      const earlier = first.get(rateLimit.name) ?? { terms, place };
+      first.set(rateLimit.name, earlier);
+      if (earlier.terms !== terms) {
+        throw configError(
+          place,
+          `the quota ${shown(rateLimit.name)} needs the same max and per as in ${earlier.place}.`,
+        );
+      }
+    }
+  }
+}

@@ -1,0 +1,87 @@
+import type { FileInfo, Progress } from "../pipeline/context.js";
+import type { RunError } from "../pipeline/errors.js";
+
+/** Every status that a run can have. */
+export const RUN_STATUSES = ["queued", "running", "waiting", "succeeded", "failed", "cancelled"] as const;
+
+/** `queued` until its first attempt starts; `waiting` whenever it has a `waitingOn`. */
+export type RunStatus = (typeof RUN_STATUSES)[number];
+
+/** The statuses in which a run has ended. */
+export type EndStatus = Extract<RunStatus, "succeeded" | "failed" | "cancelled">;
+
+/** A step has a run's statuses, and two more. */
+export type StepStatus = RunStatus | "pending" | "skipped";
+
+/** A run's id. It is a string that also tells the compiler the type of the run's result. */
+export type RunId<Result = unknown> = string & { readonly "~result"?: Result };
+
+/** What a waiting run waits for. */
+export interface WaitingOn {
+  reason: "signal" | "lock" | "delay" | "retry" | "no-worker";
+  /** When the wait ends by itself, as an ISO time. */
+  until?: string;
+}
+
+/** One step of a run. */
+export interface RunStep {
+  name: string;
+  status: StepStatus;
+  /** Attempts spent. For an `each`, the most that any item needed. */
+  attempts: number;
+  startedAt?: string;
+  finishedAt?: string;
+  /** For an `each`. `done` counts the items that succeeded. */
+  items?: { total: number; done: number; failed: number };
+  progress?: Progress;
+  /** The last error of a step that is being retried, or that failed. */
+  error?: { code: string; message: string };
+}
+
+/** A run, as the library, the API and the command line show it. Times are ISO 8601. */
+export interface Run<Result = unknown> {
+  id: RunId<Result>;
+  pipeline: string;
+  status: RunStatus;
+  createdAt: string;
+  updatedAt: string;
+  steps: RunStep[];
+  waitingOn?: WaitingOn;
+  /** What the last step returned. Lists leave it out. */
+  result?: Result;
+  error?: RunError;
+  file?: FileInfo;
+  priority?: number;
+  lock?: string;
+  /** Who submitted it: the id of an API key. */
+  caller?: string;
+  /** When this failed run was dismissed from the dead letters. */
+  dismissedAt?: string;
+}
+
+/** An attempt that did not commit. */
+export interface FailedAttempt {
+  step: string;
+  item?: number;
+  attempt: number;
+  at: string;
+  error: { code: string; message: string; stack?: string };
+}
+
+/** A run's input, what its finished steps returned, and its latest failed attempts. Secrets show as placeholders. */
+export interface RunDetails {
+  input: Record<string, unknown>;
+  outputs: { step: string; output: unknown }[];
+  failures: FailedAttempt[];
+}
+
+/** A part of a list. Pass `nextCursor` as `cursor` for the next; it is null on the last. */
+export interface Page<Item> {
+  items: Item[];
+  nextCursor: string | null;
+}
+
+/** Whether the status is one in which a run has ended. */
+export function hasEnded(status: RunStatus): status is EndStatus {
+  return status === "succeeded" || status === "failed" || status === "cancelled";
+}

@@ -1,0 +1,130 @@
+import type { Readable } from "node:stream";
+import type { Kysely } from "kysely";
+import type { Awaitable, JsonObject, Nothing } from "./types.js";
+
+/** The claim check for stored bytes. It is plain JSON, so a step can return it. */
+export type BlobRef = {
+  /** SHA-256, in hex. */
+  hash: string;
+  size: number;
+};
+
+/** What is known about a run's file without reading it. */
+export type FileInfo = BlobRef & {
+  name: string;
+  /** As the sender declared it, or else by the name's extension. It is not checked against the content. */
+  mediaType: string;
+};
+
+/** Ways to read stored bytes. */
+export interface BlobReader {
+  /** The content, in constant memory. */
+  stream(): Readable;
+  /** The whole content, in memory. */
+  bytes(): Promise<Buffer>;
+  /** A local file with the content, for programs that need one. Do not change it. It lasts until the attempt ends. */
+  path(): Promise<string>;
+}
+
+/** The file that a run was submitted with. */
+export type RunFile = FileInfo & BlobReader;
+
+/** Bytes to store. Text is stored as UTF-8. */
+export type BlobContent = string | Uint8Array | Blob | AsyncIterable<Uint8Array | string>;
+
+/** Keeps blobs beyond the life of a run. An owner is any name of your own, such as `invoice:42`. */
+export interface BlobKeeper {
+  /** Keeps the blob until its owner releases it. */
+  retain(blob: BlobRef, owner: string): Promise<void>;
+  /** Lets go of the blob. Once nothing else refers to it, it is collected after the grace period. */
+  release(blob: BlobRef, owner: string): Promise<void>;
+}
+
+/** A step's access to the blob store. */
+export interface StepBlobs extends BlobKeeper {
+  /** Stores the content for as long as this run is kept. */
+  put(content: BlobContent): Promise<BlobRef>;
+  /** Opens a stored blob. */
+  get(blob: BlobRef): BlobReader;
+}
+
+/** Access to a kit's tables in the ledger's database. */
+export interface Database {
+  readonly dialect: "sqlite" | "postgres";
+  /** A Kysely query builder, typed with the tables that you name. */
+  db<Tables>(): Kysely<Tables>;
+}
+
+/** An open ledger transaction. Other writers wait for it, so use it for queries alone. */
+export interface Transaction extends Database {
+  /** The ledger's time, in milliseconds since 1970. */
+  readonly now: number;
+  readonly blobs: BlobKeeper;
+}
+
+/** Work that commits together with a step, or not at all. It runs again if its transaction has to be repeated. */
+export type CommitHook = (tx: Transaction) => unknown;
+
+/** One level of a logger, in pino's style. */
+export interface LogMethod {
+  (message: string): void;
+  (fields: object, message?: string): void;
+}
+
+/** The part of pino that Millrace uses. */
+export interface Logger {
+  debug: LogMethod;
+  info: LogMethod;
+  warn: LogMethod;
+  error: LogMethod;
+  child(fields: Record<string, unknown>): Logger;
+}
+
+/** How far a step has come. */
+export interface Progress {
+  done: number;
+  total?: number;
+  message?: string;
+}
+
+/** The options of `once`. */
+export interface OnceOptions<T> {
+  /** Asked when an earlier attempt may have acted. Returns that outcome, or nothing (or null) for "not done". */
+  recover?: (key: string) => Awaitable<T | Nothing | null>;
+}
+
+/** Performs an outside effect at most once for this run, step, item and name, and remembers its JSON outcome. */
+export type Once = <T>(name: string, act: (key: string) => Awaitable<T>, options?: OnceOptions<T>) => Promise<T>;
+
+/** What `when` and an `each`'s selector see. */
+export interface RunContext<Data, File = RunFile | undefined> {
+  /** The input, merged with what each finished step returned. */
+  readonly data: Data;
+  /** The input as it was submitted, whatever later steps have overwritten. */
+  readonly input: JsonObject;
+  readonly file: File;
+  readonly runId: string;
+  readonly pipeline: string;
+}
+
+/** What a step's function is given. */
+export interface StepContext<Data, File = RunFile | undefined> extends RunContext<Data, File> {
+  readonly step: string;
+  /** 1 on the first try. */
+  readonly attempt: number;
+  /** Aborts on a timeout, a cancel, a takeover or a shutdown. The attempt's writes are refused from then on. */
+  readonly signal: AbortSignal;
+  readonly blobs: StepBlobs;
+  readonly once: Once;
+  /** Writes a kit's tables in the transaction that commits this step. */
+  readonly onCommit: (hook: CommitHook) => void;
+  /** Reports how far the step has come. It shows on the run within a few seconds. */
+  readonly progress: (done: number | Progress, total?: number, message?: string) => void;
+  readonly log: Logger;
+}
+
+/** What an `each`'s function is given. The items of a run share one `data` and `input`, so both are frozen. */
+export interface ItemContext<Data, Item, File = RunFile | undefined> extends StepContext<Data, File> {
+  readonly item: Item;
+  readonly index: number;
+}

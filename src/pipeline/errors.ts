@@ -1,0 +1,48 @@
+import { type Duration, toMilliseconds } from "./duration.js";
+
+/** Thrown by a step to fail its run at once, without retries: the input is bad, and will stay bad. */
+export class Rejection extends Error {
+  override readonly name = "Rejection";
+  /** A short, stable word that callers can branch on, such as `password-required`. */
+  readonly code: string;
+
+  constructor(code: string, message: string, options?: ErrorOptions) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+/** Thrown by a step to be run again later. It spends no attempt, up to the step's `retry.maxWait`. */
+export class RetryAfter extends Error {
+  override readonly name = "RetryAfter";
+  readonly delayMs: number;
+
+  constructor(delay: Duration, message = "The step asked to be run again later") {
+    super(message);
+    this.delayMs = toMilliseconds(delay, "RetryAfter");
+  }
+}
+
+/** Why a run failed. */
+export interface RunError {
+  code: string;
+  message: string;
+  step: string;
+  /** The index of the item that failed, in an `each`. */
+  item?: number;
+}
+
+/** What `app.result` rejects with when the run failed, or was cancelled (code `cancelled`). */
+export class RunFailed extends Error {
+  override readonly name = "RunFailed";
+  readonly runId: string;
+  readonly code: string;
+  readonly step: string;
+
+  constructor(runId: string, error: RunError) {
+    super(error.message);
+    this.runId = runId;
+    this.code = error.code;
+    this.step = error.step;
+  }
+}

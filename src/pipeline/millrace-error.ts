@@ -1,0 +1,57 @@
+/** The reasons for which Millrace refuses a call. They are also the `code` of HTTP problem replies. */
+export type ErrorCode =
+  | "invalid-config"
+  | "invalid-input"
+  | "not-found"
+  | "conflict"
+  | "forbidden"
+  | "idempotency-mismatch"
+  | "too-large"
+  | "backlog-full"
+  | "storage-full"
+  | "unavailable"
+  | "fenced"
+  | "closed";
+
+/** One fault in a value that a schema refused. */
+export interface Issue {
+  /** Where it is, such as `lines[2].price`. Empty for the value as a whole. */
+  path: string;
+  message: string;
+}
+
+/** A call that Millrace refused. The message names the place, the bad value and the way out. */
+export class MillraceError extends Error {
+  override readonly name = "MillraceError";
+  readonly code: ErrorCode;
+  readonly issues: readonly Issue[] | undefined;
+
+  constructor(code: ErrorCode, message: string, options?: ErrorOptions & { issues?: readonly Issue[] }) {
+    super(message, options);
+    this.code = code;
+    this.issues = options?.issues;
+  }
+}
+
+/** Whether `error` is a `MillraceError` with one of these codes. */
+export function hasCode(error: unknown, ...codes: ErrorCode[]): error is MillraceError {
+  return error instanceof MillraceError && codes.includes(error.code);
+}
+
+/** Whether `error` says that the ledger or the blob store is out of service for now. */
+export function isOutage(error: unknown): error is MillraceError {
+  return hasCode(error, "unavailable", "storage-full");
+}
+
+/** A mistake in the config, or in a pipeline's definition, at `place`. */
+export function configError(place: string, problem: string): MillraceError {
+  return new MillraceError("invalid-config", `${place}: ${problem}`);
+}
+
+/** A short rendering of a wrong value, for a message. */
+export function shown(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value.length > 80 ? `${value.slice(0, 80)}…` : value);
+  if (typeof value === "function") return "a function";
+  if (Array.isArray(value)) return "a list";
+  return typeof value === "object" && value !== null ? "an object" : String(value);
+}

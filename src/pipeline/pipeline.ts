@@ -1,0 +1,114 @@
+import type { ItemContext, RunContext, RunFile, StepContext } from "./context.js";
+import type { Step } from "./definition.js";
+import type { Collected, Conditional, EachOptions, StepOptions, WaitOptions } from "./options.js";
+import type { Schema } from "./schema.js";
+import type { Added, Awaitable, FieldsOf, Json, Merge, MustBeJson, MustBeOutput, NoFields, Nothing } from "./types.js";
+
+/** A kit, as far as a pipeline knows it. */
+export interface KitRef {
+  readonly kind: "kit";
+  readonly name: string;
+}
+
+/** A pipeline without its builder methods: all that is needed to run it, and to type its input and result. */
+export interface PipelineDefinition<Input = unknown, Result = unknown> {
+  readonly kind: "pipeline";
+  readonly name: string;
+  readonly steps: readonly Step[];
+  readonly kits: readonly KitRef[];
+  readonly input: Schema | undefined;
+  readonly needsFile: boolean;
+  readonly deadlineMs: number | undefined;
+  /** Null for ever; undefined for the app's default. */
+  readonly retentionMs: number | null | undefined;
+  /** For the compiler alone. It has no value at run time. */
+  readonly "~types"?: { input: Input; result: Result };
+}
+
+type StepFunction<Data, File, Output> = ((context: StepContext<Data, File>) => Awaitable<Output>) &
+  MustBeOutput<NoInfer<Output>>;
+
+type Selector<Data, File, Item> = (context: RunContext<Data, File>) => Awaitable<readonly Item[]>;
+
+type ItemFunction<Data, File, Item, Value> = ((context: ItemContext<Data, Item, File>) => Awaitable<Value>) &
+  MustBeJson<NoInfer<Value>>;
+
+type Stored<Value> = Value extends Nothing ? null : Value;
+
+type Results<Name extends string, Value, OnFailure> = {
+  [Key in Name]: (OnFailure extends "collect" ? Collected<Stored<Value>> : Stored<Value>)[];
+};
+
+type Answer<Name extends string, Payload, OnTimeout> = OnTimeout extends "continue"
+  ? { [Key in Name]?: Payload }
+  : { [Key in Name]: Payload };
+
+type Then<Input, Data, File, Output> = Pipeline<Input, Merge<Data, FieldsOf<Output>>, Output, File>;
+
+type Fits<Data, Needs> = [Data] extends [Needs]
+  ? unknown
+  : { "needs fields that no earlier step adds": Omit<Needs, keyof Data> };
+
+/**
+ * An ordered list of named steps. Each method returns a new pipeline and leaves this one as it is.
+ *
+ * `Input` is what a submit takes, `Data` what the next step would see, and `Result` what the last step returns.
+ */
+export interface Pipeline<Input = NoFields, Data = Input, Result = undefined, File = RunFile | undefined>
+  extends PipelineDefinition<Input, Result> {
+  /** For the compiler alone. It has no value at run time. */
+  readonly "~data"?: Data;
+
+  /** Adds a step. What it returns, a plain JSON object or nothing, is merged into the run's data. */
+  step<Output extends object | Nothing>(
+    name: string,
+    run: StepFunction<Data, File, Output>,
+  ): Then<Input, Data, File, Output>;
+  step<Output extends object | Nothing, Checked = NoFields>(
+    name: string,
+    options: StepOptions<Checked> & Conditional<Data, File>,
+    run: StepFunction<Merge<Data, Checked>, File, Output>,
+  ): Then<Input, Data, File, Output | undefined>;
+  step<Output extends object | Nothing, Checked = NoFields>(
+    name: string,
+    options: StepOptions<Checked>,
+    run: StepFunction<Merge<Data, Checked>, File, Output>,
+  ): Then<Input, Data, File, Output>;
+
+  /** Adds a step that runs once for each selected item, with a checkpoint each. The results become `data[name]`. */
+  each<Name extends string, Item, Value>(
+    name: Name,
+    select: Selector<Data, File, Item>,
+    run: ItemFunction<Data, File, Item, Value>,
+  ): Then<Input, Data, File, Results<Name, Value, "fail">>;
+  each<Name extends string, Item, Value, Checked = NoFields, OnFailure extends "fail" | "collect" = "fail">(
+    name: Name,
+    options: EachOptions<Checked, OnFailure> & Conditional<Data, File>,
+    select: Selector<Merge<Data, Checked>, File, Item>,
+    run: ItemFunction<Merge<Data, Checked>, File, Item, Value>,
+  ): Then<Input, Data, File, Results<Name, Value, OnFailure> | undefined>;
+  each<Name extends string, Item, Value, Checked = NoFields, OnFailure extends "fail" | "collect" = "fail">(
+    name: Name,
+    options: EachOptions<Checked, OnFailure>,
+    select: Selector<Merge<Data, Checked>, File, Item>,
+    run: ItemFunction<Merge<Data, Checked>, File, Item, Value>,
+  ): Then<Input, Data, File, Results<Name, Value, OnFailure>>;
+
+  /** Adds a step that waits for a signal, holding no worker. The signal's payload becomes `data[name]`. */
+  waitFor<Name extends string, Payload = Json, OnTimeout extends "fail" | "continue" = "fail">(
+    name: Name,
+    options: WaitOptions<Payload, OnTimeout> & Conditional<Data, File>,
+  ): Then<Input, Data, File, Answer<Name, Payload, OnTimeout> | undefined>;
+  waitFor<Name extends string, Payload = Json, OnTimeout extends "fail" | "continue" = "fail">(
+    name: Name,
+    options?: WaitOptions<Payload, OnTimeout>,
+  ): Then<Input, Data, File, Answer<Name, Payload, OnTimeout>>;
+
+  /** Adds the steps of another pipeline, whose input must be here already. Its kits come along; its options do not. */
+  append<Needs, OtherData, OtherResult>(
+    other: PipelineDefinition<Needs, OtherResult> & { readonly "~data"?: OtherData } & Fits<Data, NoInfer<Needs>>,
+  ): Pipeline<Input, Merge<Data, Added<Needs, OtherData>>, OtherResult, File>;
+
+  /** Brings a kit's tables, routes and commands into any app that has this pipeline. */
+  use(kit: KitRef): Pipeline<Input, Data, Result, File>;
+}

@@ -1,0 +1,40 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import { configError, type Issue, MillraceError, shown } from "./millrace-error.js";
+
+/** Any Standard Schema: Zod, Valibot, ArkType and others. */
+export type Schema<Input = unknown, Output = Input> = StandardSchemaV1<Input, Output>;
+
+const MOST_ISSUES = 20;
+
+/** The schema, if one was given. Anything else is a mistake at `place`. */
+export function checkSchema(value: unknown, place: string): Schema | undefined {
+  if (value === undefined) return undefined;
+  if (typeof (value as Schema | null)?.["~standard"]?.validate === "function") return value as Schema;
+  throw configError(place, `expected a Standard Schema such as z.object({ … }), not ${shown(value)}.`);
+}
+
+/** The value as the schema parses it. `subject` opens the message when the schema refuses it. */
+export async function validate<Output>(
+  schema: Schema<unknown, Output>,
+  value: unknown,
+  subject: string,
+): Promise<Output> {
+  const result = await schema["~standard"].validate(value);
+  if (!result.issues) return result.value;
+  const issues = result.issues.slice(0, MOST_ISSUES).map(toIssue);
+  const faults = issues.map(({ path, message }) => (path ? `${path}: ${message}` : message));
+  throw new MillraceError("invalid-input", `${subject} is not valid. ${faults.join("; ")}`, { issues });
+}
+
+function toIssue({ path = [], message }: StandardSchemaV1.Issue): Issue {
+  const keys = path.map((segment) => (typeof segment === "object" ? segment.key : segment));
+  return { path: formatPath(keys), message };
+}
+
+/** A path into a value as one would type it, such as `lines[2].price`. */
+export function formatPath(keys: readonly PropertyKey[]): string {
+  return keys
+    .map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key).slice(0, 80)}`))
+    .join("")
+    .replace(/^\./, "");
+}
