@@ -1,0 +1,51 @@
+import { fold } from "../text/fold.js";
+import type { Conventions, Parsed } from "./rules.js";
+
+const MONTHS = "january february march april may june july august september october november december".split(" ");
+
+const DAY = String.raw`(?<day>\d{1,2})(?:st|nd|rd|th)?`;
+const MONTH_NAME = `(?<name>${MONTHS.flatMap((month) => [month, month.slice(0, 3)]).join("|")}|sept)`;
+const YEAR = String.raw`(?<year>\d{4}|\d{2}(?![:.]\d))`;
+
+/** Matched against folded text. Printed forms leave dots around what is filled in. */
+const FORMATS = [
+  String.raw`(?<year>\d{4})(?<mark>[-/.])(?<month>\d{1,2})\k<mark>${DAY}`,
+  String.raw`(?<first>\d{1,2}) ?(?<mark>[-/.]) ?(?<second>\d{1,2}) ?\k<mark> ?${YEAR}`,
+  String.raw`${DAY}[\s.]*thang[\s.]*(?<month>\d{1,2})(?:[\s.,]*nam[\s.]*|[\s,/]+)${YEAR}`,
+  String.raw`${DAY}(?: day)?(?: of)?[\s./-]*${MONTH_NAME}[\s.,/-]*${YEAR}`,
+  String.raw`(?<![a-z])${MONTH_NAME}[\s./-]*${DAY}[\s,/-]+${YEAR}`,
+].map((format) => new RegExp(String.raw`(?<!\d)${format}(?!\d)`));
+
+/** Reads the first date in `text`, as `YYYY-MM-DD`. */
+export function parseDate(text: string, { dateOrder }: Conventions = {}): Parsed<string> | undefined {
+  const folded = fold(text);
+  const [match] = FORMATS.map((format) => format.exec(folded))
+    .filter((found) => found !== null)
+    .sort((a, b) => a.index - b.index);
+  if (!match?.groups) return undefined;
+  const written = text.slice(match.index, match.index + match[0].length);
+  const { year = "", month, name, day, first, second } = match.groups;
+  if (year.length < 4) return { problem: `"${written}" does not say its century` };
+
+  const namedMonth = name && MONTHS.findIndex((candidate) => candidate.startsWith(name)) + 1;
+  const readings =
+    first === undefined
+      ? [isoDate(year, Number(namedMonth ?? month), Number(day))]
+      : [
+          dateOrder !== "mdy" && isoDate(year, Number(second), Number(first)),
+          dateOrder !== "dmy" && isoDate(year, Number(first), Number(second)),
+        ];
+  const [value, other] = new Set(readings.filter((reading) => typeof reading === "string"));
+  if (!value)
+    return { problem: `"${written}" is not a real date${first && dateOrder ? ` in ${dateOrder} order` : ""}` };
+  if (other)
+    return { problem: `"${written}" could be ${value} or ${other}; set the option dateOrder to "dmy" or "mdy"` };
+  return { value };
+}
+
+function isoDate(year: string, month: number, day: number): string | undefined {
+  const date = new Date(Date.UTC(Number(year), month - 1, day));
+  const isReal =
+    date.getUTCFullYear() === Number(year) && date.getUTCMonth() === month - 1 && date.getUTCDate() === day;
+  return isReal ? date.toISOString().slice(0, 10) : undefined;
+}

@@ -1,0 +1,88 @@
+import type { Raster } from "../read/source.js";
+
+/** A connected blot of ink about the size of a letter: its centre and extent, in pixels. */
+export interface Mark {
+  readonly x: number;
+  readonly y: number;
+  readonly width: number;
+  readonly height: number;
+}
+
+/** Finds what may be letters on a page of dark ink. Dust, rules, borders and large photos are left out. */
+export function findMarks(raster: Raster): Mark[] {
+  const { width, height } = raster;
+  const ink = inkOf(raster);
+  const longest = Math.max(width, height);
+  const smallest = Math.max(4, Math.min(8, longest / 400));
+  const largest = Math.max(200, longest / 6);
+
+  const marks: Mark[] = [];
+  for (let start = ink.indexOf(1); start >= 0; start = ink.indexOf(1, start)) {
+    const mark = takeBlot(ink, width, start);
+    const size = Math.max(mark.width, mark.height);
+    if (size >= smallest && size <= largest) marks.push(mark);
+  }
+  return marks;
+}
+
+/** Whether the writing is lighter than its ground, as in a dark-mode screenshot or a negative. */
+export function isLightOnDark({ pixels, width }: Raster): boolean {
+  const reach = 8;
+  let brightness = 0;
+  let samples = 0;
+  let contrast = 0;
+  for (let index = reach * width; index < pixels.length - reach * width; index += 37) {
+    const at = (offset: number) => pixels[index + offset] ?? 0;
+    const around = (at(-reach) + at(reach) + at(-reach * width) + at(reach * width)) / 4;
+    // Strokes are rarer than ground and stand out further, so they decide the sign of the cubes.
+    contrast += (at(0) - around) ** 3;
+    brightness += at(0);
+    samples++;
+  }
+  return brightness < 128 * samples && contrast > 0;
+}
+
+/** Flags pixels that are clearly darker than the mean of their tile, so that a shadow is not ink. */
+function inkOf({ pixels, width, height }: Raster): Uint8Array {
+  const ink = new Uint8Array(pixels.length);
+  const tile = Math.max(32, Math.round(Math.max(width, height) / 50));
+  for (let top = 0; top < height; top += tile) {
+    const bottom = Math.min(height, top + tile);
+    for (let left = 0; left < width; left += tile) {
+      const right = Math.min(width, left + tile);
+      let sum = 0;
+      for (let row = top * width; row < bottom * width; row += width) {
+        for (let index = row + left; index < row + right; index++) sum += pixels[index] ?? 0;
+      }
+      const threshold = (0.87 * sum) / ((bottom - top) * (right - left)) - 4;
+      for (let row = top * width; row < bottom * width; row += width) {
+        for (let index = row + left; index < row + right; index++)
+          ink[index] = Number((pixels[index] ?? 0) < threshold);
+      }
+    }
+  }
+  return ink;
+}
+
+/** Erases the blot that includes pixel `start`, and returns its bounds. */
+function takeBlot(ink: Uint8Array, stride: number, start: number): Mark {
+  let [left, right, top, bottom] = [stride, 0, Math.floor(start / stride), 0];
+  const pending: number[] = [];
+  const take = (index: number) => {
+    if (ink[index] !== 1) return;
+    ink[index] = 0;
+    pending.push(index);
+  };
+  take(start);
+  for (let index = pending.pop(); index !== undefined; index = pending.pop()) {
+    const x = index % stride;
+    left = Math.min(left, x);
+    right = Math.max(right, x);
+    bottom = Math.max(bottom, (index - x) / stride);
+    if (x > 0) take(index - 1);
+    if (x < stride - 1) take(index + 1);
+    take(index - stride);
+    take(index + stride);
+  }
+  return { x: (left + right) / 2, y: (top + bottom) / 2, width: right - left + 1, height: bottom - top + 1 };
+}

@@ -1,0 +1,76 @@
+import { posix } from "node:path";
+import { unsupported } from "../detect.js";
+import { enforce } from "../limits.js";
+import { DOCX, type Source, type Survey } from "../source.js";
+import { Archive, attribute } from "./archive.js";
+import { Story } from "./story.js";
+
+/** Parts by which other zip-based formats give themselves away. */
+const FOREIGN = [
+  ["xl/workbook.xml", "an Excel workbook", "Save it as PDF."],
+  ["xl/workbook.bin", "an Excel workbook", "Save it as PDF."],
+  ["ppt/presentation.xml", "a PowerPoint presentation", "Save it as PDF."],
+  ["META-INF/manifest.xml", "an OpenDocument file", "Save it as DOCX or PDF."],
+] as const;
+
+interface Relationship {
+  readonly type: string;
+  readonly part: string;
+}
+
+/** Reads a Word document as one page: its headers, body, notes and footers, with tracked changes accepted. */
+export function surveyDocx({ path, limits }: Source): Promise<Survey> {
+  return Archive.with(path, limits, async (archive) => {
+    const body = await findBody(archive);
+    enforce(limits, "unpackedBytes", archive.declaredBytes);
+
+    const related = await relationshipsOf(archive, body);
+    const partsOf = (wanted: string) => related.filter(({ type }) => type === wanted).map(({ part }) => part);
+    const parts = [...partsOf("header"), body, ...["footnotes", "endnotes", "footer"].flatMap(partsOf)];
+    const stories: Story[] = [];
+    for (const part of new Set(parts)) {
+      const story = new Story(limits);
+      await archive.parse(part, story);
+      stories.push(story);
+    }
+
+    // First, odd and even pages often have the same header.
+    const text = [...new Set(stories.map(({ content }) => content))].filter(Boolean).join("\n\n");
+    const warnings: string[] = [];
+    if (stories.some((story) => story.hasForeignContent)) {
+      warnings.push("The DOCX embeds content in another format, which is not read. Open it in Word and save it again.");
+    }
+    if (partsOf("image").length > 0 && text.length < 200) {
+      warnings.push("The DOCX has pictures and little text. Its pictures are not read: save it as PDF for OCR.");
+    }
+    const form = stories.flatMap((story) => story.form);
+    return { mediaType: DOCX, pageCount: null, pages: [{ number: 1, text, form, ocr: "none" }], warnings };
+  });
+}
+
+async function findBody(archive: Archive): Promise<string> {
+  for (const [part, what, advice] of FOREIGN) {
+    if (archive.has(part)) throw unsupported(what, advice);
+  }
+  const declared = (await relationshipsOf(archive, "")).find(({ type }) => type === "officeDocument");
+  if (declared) return declared.part;
+  if (archive.has("word/document.xml")) return "word/document.xml";
+  throw unsupported("a zip archive", "Unpack it and send each document.");
+}
+
+/** The parts that `owner` refers to. The archive itself has the empty name. */
+async function relationshipsOf(archive: Archive, owner: string): Promise<Relationship[]> {
+  const folder = posix.dirname(owner);
+  const list = posix.join(folder, "_rels", `${posix.basename(owner)}.rels`);
+  const found: Relationship[] = [];
+  if (!archive.has(list)) return found;
+  await archive.parse(list, {
+    open(tag) {
+      const target = attribute(tag, "Target");
+      if (target === undefined || attribute(tag, "TargetMode") === "External") return;
+      const part = posix.resolve("/", folder, target).slice(1);
+      found.push({ type: posix.basename(attribute(tag, "Type") ?? ""), part });
+    },
+  });
+  return found;
+}

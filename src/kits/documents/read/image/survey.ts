@@ -1,0 +1,31 @@
+import { FileWindow } from "../file-window.js";
+import { enforce } from "../limits.js";
+import type { MediaType, Source, Survey } from "../source.js";
+import { withImage } from "./sharp.js";
+import { tiffPages } from "./tiff.js";
+
+/** Checks that an image is whole and within the limits. Every page of one needs OCR. */
+export async function surveyImage(source: Source, mediaType: MediaType): Promise<Survey> {
+  const pageCount = mediaType === "image/tiff" ? checkTiff(source) : await checkPicture(source);
+  const pages = Array.from({ length: pageCount }, (_, index) => ({
+    number: index + 1,
+    text: "",
+    form: [],
+    ocr: "whole" as const,
+  }));
+  return { mediaType, pageCount, pages, warnings: [] };
+}
+
+function checkTiff({ path, limits }: Source): number {
+  const pages = FileWindow.with(path, (file) => tiffPages(file, limits));
+  for (const { width, height } of pages) enforce(limits, "megapixels", (width * height) / 1e6);
+  return pages.length;
+}
+
+async function checkPicture({ path, limits }: Source): Promise<number> {
+  const { width, height } = await withImage(path, 0, (image) => image.metadata());
+  enforce(limits, "megapixels", (width * height) / 1e6);
+  // Only decoding to the last row finds a truncated file.
+  await withImage(path, 0, (image) => image.resize(64, 64, { fit: "fill" }).raw().toBuffer());
+  return 1;
+}

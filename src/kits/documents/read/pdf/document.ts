@@ -1,0 +1,107 @@
+import { pdfOffset } from "../detect.js";
+import { FileWindow } from "../file-window.js";
+import type { Source } from "../source.js";
+import { corrupt, Unreadable } from "../unreadable.js";
+import { memoryAt, pdfium, runtime } from "./pdfium.js";
+
+const PASSWORD_ERROR = 4;
+const SECURITY_ERROR = 5;
+const TAIL_BYTES = 1024 * 1024;
+
+/** An open PDF. PDFium pulls the ranges that it needs, so the file is never loaded whole. */
+export class PdfDocument {
+  readonly handle: number;
+  readonly pageCount: number;
+  /** PDFium keeps what it has read until the document is closed. */
+  bytesRead = 0;
+  readonly #cleanUps: (() => void)[] = [];
+  #form: number | undefined;
+
+  constructor({ path, password }: Source) {
+    try {
+      const file = new FileWindow(path);
+      this.#cleanUps.push(() => file.close());
+      if (isCutShort(file)) throw corrupt("PDF", "its end is missing");
+      const handle = pdfium.FPDF_LoadCustomDocument(this.#accessTo(file), password ?? "");
+      if (handle === 0) throw refusal(pdfium.FPDF_GetLastError(), password);
+      this.#cleanUps.push(() => pdfium.FPDF_CloseDocument(handle));
+      this.handle = handle;
+      this.pageCount = pdfium.FPDF_GetPageCount(handle);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  /** The handle through which form fields are read. Most files have none, so it is made on demand. */
+  get form(): number {
+    if (this.#form === undefined) {
+      const info = pdfium.PDFiumExt_OpenFormFillInfo();
+      const form = pdfium.PDFiumExt_InitFormFillEnvironment(this.handle, info);
+      this.#cleanUps.push(() => {
+        pdfium.PDFiumExt_ExitFormFillEnvironment(form);
+        pdfium.PDFiumExt_CloseFormFillInfo(info);
+      });
+      this.#form = form;
+    }
+    return this.#form;
+  }
+
+  /** Lends `use` the page with this number, counted from 1. */
+  withPage<T>(number: number, use: (page: number) => T): T {
+    const page = pdfium.FPDF_LoadPage(this.handle, number - 1);
+    if (page === 0) throw corrupt("PDF", `page ${number} cannot be loaded`);
+    try {
+      return use(page);
+    } finally {
+      pdfium.FPDF_ClosePage(page);
+    }
+  }
+
+  close(): void {
+    for (const cleanUp of this.#cleanUps.splice(0).reverse()) cleanUp();
+  }
+
+  /** Builds an `FPDF_FILEACCESS`: the file's length, a function that reads a block, and an unused argument. */
+  #accessTo(file: FileWindow): number {
+    const start = pdfOffset(file) ?? 0;
+    const readBlock = runtime.addFunction((_argument, position, target, length) => {
+      this.bytesRead += length;
+      return Number(file.readInto(memoryAt(target, length), start + (position >>> 0)) === length);
+    }, "iiiii");
+    const access = runtime.wasmExports.malloc(12);
+    memoryAt(access, 12).writeUInt32LE(file.size - start, 0);
+    memoryAt(access, 12).writeUInt32LE(readBlock, 4);
+    this.#cleanUps.push(() => {
+      runtime.wasmExports.free(access);
+      runtime.removeFunction(readBlock);
+    });
+    return access;
+  }
+}
+
+/**
+ * PDFium repairs a truncated file when it can, and then shows what was lost as blank pages. A whole file has no
+ * object after its last trailer.
+ */
+function isCutShort(file: FileWindow): boolean {
+  for (const length of [1024, TAIL_BYTES]) {
+    const tail = file.read(Math.max(0, file.size - length), length).toString("latin1");
+    const trailer = Math.max(tail.lastIndexOf("startxref"), tail.lastIndexOf("%%EOF"));
+    if (trailer >= 0) return /\d\s+obj\b/.test(tail.slice(trailer));
+  }
+  return true;
+}
+
+function refusal(error: number, password: string | undefined): Unreadable {
+  if (error === SECURITY_ERROR) {
+    return new Unreadable("password-required", "The PDF is locked by a certificate or DRM. Ask for an open copy.");
+  }
+  if (error !== PASSWORD_ERROR) return corrupt("PDF", "its structure cannot be read");
+  return new Unreadable(
+    "password-required",
+    password === undefined
+      ? "The PDF needs a password. Send an open copy, or supply one through the option password of documents()."
+      : "The PDF needs a password, and the one from the option password of documents() does not open it.",
+  );
+}
