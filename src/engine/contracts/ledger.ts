@@ -1,0 +1,247 @@
+import type { BlobRef, CommitHook, Database } from "../../pipeline/context.js";
+import type { RunError } from "../../pipeline/errors.js";
+import type { DeadLetterFilter, RunFilter, StoreTransaction } from "../client.js";
+import type { Kit, Scope } from "../kit.js";
+import type { EndStatus, Run } from "../run.js";
+import type { FailureRecord, ItemRecord } from "../state/changes.js";
+import type { Lease, Stored } from "../state/task.js";
+import type {
+  Admission,
+  Baggage,
+  Claimer,
+  Effect,
+  News,
+  Renewal,
+  Renewed,
+  RunValues,
+  Settled,
+  Settlement,
+  Submission,
+} from "./work.js";
+
+export type * from "./work.js";
+
+/**
+ * The only source of truth. Every write resolves once it is durable; writes that are pending together share one
+ * transaction, and one that fails does not fail the others.
+ *
+ * While the database is out of reach, methods throw a `MillraceError` with the code `unavailable` or `storage-full`.
+ * The write may then have happened or not, and is safe to repeat.
+ */
+export interface Ledger {
+  submit(submission: Submission): Promise<Admission>;
+  /** Fills the claimer's order once, in the next transaction. */
+  claim(claimer: Claimer): Promise<void>;
+  /** Fills the claimer's order at the end of every transaction, so that claims cost no commit of their own. */
+  standBy(claimer: Claimer): Standing;
+  settle(settlement: Settlement): Promise<Settled>;
+  renew(renewals: readonly Renewal[], leaseMs: number): Promise<Renewed[]>;
+  /** Calls the listener after each commit. Returns the function that stops that. */
+  watch(listener: (news: News) => void): () => void;
+
+  readonly attempts: AttemptLedger;
+  readonly runs: RunLedger;
+  readonly control: ControlLedger;
+  readonly upkeep: UpkeepLedger;
+  readonly workers: WorkerLedger;
+  readonly blobs: BlobLedger;
+  readonly keys: KeyLedger;
+  readonly kits: KitLedger;
+  readonly archive: ArchiveLedger;
+
+  /** Tries the database without changing it. Says what it is, or throws what is wrong. */
+  check(): Promise<string>;
+  /** Finishes the pending writes, and closes. */
+  close(): Promise<void>;
+  /** Closes at once. Pending writes fail. */
+  abort(): Promise<void>;
+}
+
+/** A claimer's place in every transaction. */
+export interface Standing {
+  /** Starts a transaction, unless one is about to start. */
+  poke(): void;
+  cancel(): void;
+}
+
+/** What a running attempt reads and writes. Writes throw `fenced` once the lease is gone. */
+export interface AttemptLedger {
+  /** The values of those runs that exist. */
+  values(runIds: readonly string[]): Promise<RunValues[]>;
+  /** The run's secrets by id. An erased one is null. */
+  secrets(runId: string): Promise<Map<string, string | null>>;
+  /** The list that the run's current `each` selected. */
+  list(runId: string): Promise<Stored | undefined>;
+  /** The results of an `each`, from the item `from` on, in order. */
+  items(runId: string, position: number, from: number, limit: number): Promise<ItemResult[]>;
+  /** Records the intent to act under `key`, and tells what was known before. */
+  beginEffect(lease: Lease, key: string): Promise<Effect>;
+  finishEffect(lease: Lease, key: string, outcome: Stored | null, baggage: Baggage): Promise<void>;
+  /** Ties blobs to the run, and runs the hook. */
+  write(lease: Lease, baggage: Baggage, hook?: CommitHook): Promise<void>;
+}
+
+/** One item's result, for the join. */
+export type ItemResult = Pick<ItemRecord, "status" | "output">;
+
+/** A run as it is shown, with its result still as stored. */
+export interface RunReport {
+  run: Run;
+  result: Stored | null;
+}
+
+/** How a run stands, in brief. */
+export interface RunState {
+  id: string;
+  status: EndStatus | "open";
+  error: RunError | null;
+  result: Stored | null;
+}
+
+/** Which runs to list. */
+export interface RunQuery extends RunFilter, DeadLetterFilter {
+  /** Failed runs that have not been dismissed, alone. */
+  deadOnly?: boolean;
+  /** Runs with an id below this one. */
+  before?: string;
+  limit: number;
+}
+
+/** Reading runs. */
+export interface RunLedger {
+  get(id: string): Promise<RunReport | undefined>;
+  /** Newest first, without results. */
+  list(query: RunQuery): Promise<Run[]>;
+  /** The ids alone of what `list` would return. */
+  ids(query: RunQuery): Promise<string[]>;
+  /** The states of those runs that exist. */
+  states(ids: readonly string[]): Promise<RunState[]>;
+  /** The latest failed attempts, oldest first. */
+  failures(id: string, limit: number): Promise<FailureRecord[]>;
+  /** The run that was submitted under this key. */
+  byKey(hash: string): Promise<string | undefined>;
+}
+
+/** Why an operator's request changed nothing. `status` is the run's. */
+export type Refusal =
+  | { reason: "not-found" | "still-stopping" | "not-reached" | "passed" | "other-signal" }
+  | { reason: "wrong-status"; status: EndStatus | "open" };
+
+/** A signal for the step at `position`. */
+export interface Signal extends Baggage {
+  position: number;
+  /** The output that the step will have. */
+  output: Stored;
+  fingerprint: string;
+}
+
+/** What operators do to runs. Each returns nothing if it was done. */
+export interface ControlLedger {
+  cancel(id: string): Promise<Refusal | undefined>;
+  retry(id: string): Promise<Refusal | undefined>;
+  rerun(id: string, position: number): Promise<Refusal | undefined>;
+  signal(id: string, signal: Signal): Promise<Refusal | undefined>;
+  /** Returns how many of them were dead letters. */
+  dismiss(ids: readonly string[]): Promise<number>;
+  /** Deletes an ended run, and marks the blobs that it leaves as due for collection. */
+  erase(id: string): Promise<Refusal | undefined>;
+}
+
+/** How long until each kind of timer next fires. Infinity if there is none. */
+export interface Upcoming {
+  timerInMs: number;
+  leaseInMs: number;
+}
+
+/** Housekeeping. Any process may do it at any time. Counting methods do one bounded part, and return its size. */
+export interface UpkeepLedger {
+  /** It goes through the writers' queue, so a quick answer also shows that leases can be renewed. */
+  upcoming(): Promise<Upcoming>;
+  /** Ends the delays, backoffs, waits and deadlines that are due. */
+  wake(): Promise<number>;
+  /** Offers tasks whose leases have expired to other workers. */
+  rescue(): Promise<number>;
+  /** Deletes runs that are past their retention. */
+  prune(): Promise<number>;
+  /** Deletes expired keys and other leftovers, and returns free space to the disk. */
+  tidy(): Promise<void>;
+  /** Clears deleted rows out of the database's own files, as far as the database allows. */
+  scrub(): Promise<void>;
+}
+
+/** Which steps have a live worker. */
+export interface WorkerLedger {
+  /** Says that this worker serves these pipes, with so many slots each, for the next `forMs`. */
+  announce(workerId: string, capacity: ReadonlyMap<string, number>, forMs: number): Promise<void>;
+  retire(workerId: string): Promise<void>;
+}
+
+/** The stored copies of blobs. A copy is `uploading`, then `live`, then `retired`, and never goes back. */
+export interface BlobLedger {
+  /** Notes an upload before its first byte, so that a crash leaves nothing that the ledger does not know of. */
+  begin(object: string): Promise<void>;
+  /** Retires an upload that no owner took. Tells whether the object may be deleted. */
+  abandon(object: string): Promise<boolean>;
+  /** The name of the live copy. */
+  locate(hash: string): Promise<string | undefined>;
+  /** Retires some of the copies that nothing has referred to for `graceMs`. Returns how many it looked at. */
+  retire(graceMs: number): Promise<number>;
+  /** Some of the retired copies, whose objects are to be deleted. */
+  retired(): Promise<{ object: string; size: number }[]>;
+  /** Drops the rows of copies whose objects are gone. */
+  forget(objects: readonly string[]): Promise<void>;
+  /** Keeps every live copy from being retired for the next `forMs`. Zero ends the pause. */
+  pause(holder: string, forMs: number): Promise<void>;
+}
+
+/** An API key. */
+export interface KeyRecord {
+  id: string;
+  name: string;
+  hash: string;
+  scope: Scope;
+  pipelines: readonly string[] | null;
+  createdAt: number;
+}
+
+/** API keys. */
+export interface KeyLedger {
+  add(key: Omit<KeyRecord, "createdAt">): Promise<KeyRecord>;
+  list(): Promise<KeyRecord[]>;
+  find(hash: string): Promise<KeyRecord | undefined>;
+  remove(id: string): Promise<boolean>;
+  exist(): Promise<boolean>;
+}
+
+/** Kits' tables. */
+export interface KitLedger extends Database {
+  /** Runs the kit's migrations that have not run. */
+  migrate(kit: Kit): Promise<void>;
+  /** `erased` tells whether the work erased runs or blobs. */
+  transaction<T>(work: (tx: StoreTransaction) => Promise<T>): Promise<{ value: T; erased: boolean }>;
+}
+
+/** One table of a snapshot. Its rows come in chunks, as lists of values in the order of `columns`. */
+export interface TableDump {
+  name: string;
+  columns: readonly string[];
+  rows: AsyncIterable<unknown[][]>;
+}
+
+/** The whole ledger at one moment, in a form that any ledger can load. */
+export interface Snapshot {
+  /** How many migrations the ledger, and each kit, had run. */
+  versions: { ledger: number; kits: Record<string, number> };
+  tables: readonly TableDump[];
+}
+
+/** A live copy of a blob. */
+export interface LiveBlob extends BlobRef {
+  object: string;
+}
+
+/** Backing up. */
+export interface ArchiveLedger {
+  /** Lends a consistent snapshot, and its live blobs, to `read`. Writers are not held up. */
+  snapshot<T>(read: (snapshot: Snapshot, blobs: AsyncIterable<LiveBlob>) => Promise<T>): Promise<T>;
+}

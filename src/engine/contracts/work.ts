@@ -1,0 +1,124 @@
+import type { BlobRef, CommitHook, Progress } from "../../pipeline/context.js";
+import type { Quota } from "../../pipeline/definition.js";
+import type { Ending } from "../state/changes.js";
+import type { Outcome } from "../state/outcome.js";
+import type { Lease, RunFacts, Stored, TaskKey } from "../state/task.js";
+
+/** A blob to tie to an owner: one that is stored already or, with `object`, a fresh upload. */
+export interface Hold extends BlobRef {
+  object?: string;
+}
+
+/** What goes into the ledger along with a value. */
+export interface Baggage {
+  holds?: readonly Hold[];
+  /** The texts behind the value's secret placeholders, by id. */
+  secrets?: ReadonlyMap<string, string>;
+}
+
+/** A new run. */
+export interface Submission extends Baggage {
+  run: RunFacts;
+  caller: string | null;
+  delayMs: number;
+  /** The most unfinished runs that its pipeline may have. */
+  backlogLimit: number;
+  key?: {
+    hash: string;
+    /** Of the payload. Null accepts any repeat. */
+    fingerprint: string | null;
+    /** How long it is kept: as long as its run, for ever, or for so many milliseconds. */
+    keep: "run" | "forever" | number;
+  };
+}
+
+/** The ledger's answer to a submission. */
+export type Admission = { kind: "created" | "repeat"; id: string } | { kind: "mismatch" | "backlog-full" };
+
+/** What a worker has room for, of one step. */
+export interface Demand {
+  /** The step's pipe, then those of its former names. */
+  pipes: readonly string[];
+  /** Free slots. For an `each`, they are for items. */
+  slots: number;
+  /** For an `each` only: free slots for selecting and joining, which no limit counts. */
+  headSlots?: number;
+  globalConcurrency?: number;
+  rateLimit?: Quota & { name: string };
+}
+
+/** A pointer to a due task: all that a pipe ever carries. */
+export interface Ticket {
+  run: string;
+  step: string;
+  /** -1 for the step as a whole. */
+  item: number;
+  dispatch: number;
+}
+
+/** A worker's request for work. */
+export interface Order {
+  leaseMs: number;
+  demands: readonly Demand[];
+  /** Whether it has room for a task that has lost its lease twice. */
+  takesSuspect: boolean;
+  /** Claim from these runs alone. */
+  runs?: readonly string[];
+  /** Claim these tasks alone. */
+  tickets?: readonly TaskKey[];
+}
+
+/** What a claim won. */
+export interface Claimed {
+  leases: Lease[];
+  /** How soon a rate limit that held work back will have room. */
+  retryInMs?: number;
+}
+
+/** Takes part in claims. Each `order` is followed by one `accept`, with nothing if the claim failed. */
+export interface Claimer {
+  /** What it wants now, if anything. */
+  order(): Order | undefined;
+  accept(claimed: Claimed): void;
+}
+
+/** The end of an attempt. */
+export interface Settlement extends Baggage {
+  lease: Lease;
+  run: RunFacts;
+  outcome: Outcome;
+  hooks?: readonly CommitHook[];
+}
+
+/** `stale`: the attempt was fenced, and nothing was written. `hook-failed`: nothing was written, and it still holds. */
+export type Settled = { kind: "committed" | "stale" } | { kind: "hook-failed"; error: unknown };
+
+/** A lease to extend. */
+export interface Renewal {
+  lease: Lease;
+  progress?: Progress;
+}
+
+/** `stopping`: its run has ended. `lost`: it was taken over, or has settled. */
+export type Renewed = "held" | "stopping" | "lost";
+
+/** What an attempt needs to know of its run. */
+export interface RunValues {
+  run: RunFacts;
+  /** The outputs of the finished steps, by position. */
+  outputs: (Stored | null)[];
+}
+
+/** What `once` finds. `unknown`: an earlier attempt began it, and recorded no outcome. */
+export type Effect = { state: "new" | "unknown" } | { state: "done"; outcome: Stored | null };
+
+/** What a commit changed. */
+export interface News {
+  /** Whether tasks were left ready. */
+  hasReady: boolean;
+  /** How soon the earliest timer that it set will fire. */
+  timerInMs: number | undefined;
+  endings: readonly Ending[];
+  /** Another process may have changed anything. The other fields then say nothing. */
+  isForeign: boolean;
+}

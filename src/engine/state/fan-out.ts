@@ -1,0 +1,100 @@
+import type { Changes } from "./changes.js";
+import { forgiven, headAt, noted, parked, readied, refunded } from "./moves.js";
+import { fail } from "./run-life.js";
+import { type Fan, type Fault, HEAD, Lane, type RunFacts, type Stored, type Task } from "./task.js";
+
+/** Items are created this many at a time, and at most twice as many are open. */
+const CHUNK = 500;
+
+/** The terms on which an `each` spreads. */
+export interface Spread extends Pick<Fan, "total" | "ordered" | "collect" | "maxBytes"> {
+  list: Stored;
+}
+
+/**
+ * Stores the selected list and opens its first items. Item `i` gets the rank `base + i`, where `base` is the rank
+ * that the pipe is serving now. That is start-time fair queueing: runs take turns, however long their lists are.
+ */
+export function spread(changes: Changes, run: RunFacts, head: Task, terms: Spread, base: number): void {
+  const { list, total, ordered, collect, maxBytes } = terms;
+  const counts = { created: 0, done: 0, collected: 0, failed: 0, bytes: 0, attempts: 0 };
+  changes.records.lists.push({ runId: run.id, list });
+  proceed(changes, run, asleep(head), { total, ordered, collect, maxBytes, base, ...counts });
+}
+
+/** Puts the items that a failure halted back to work. All the run's tasks must be loaded. */
+export function respread(changes: Changes, run: RunFacts, head: Task, maxBytes: number, base: number): void {
+  const fan = head.notes?.fan as Fan;
+  const halted = changes.tasksOf(run.id).filter((task) => task.item !== HEAD && task.state === "halted");
+  halted.sort((a, b) => a.item - b.item);
+  for (const [turn, task] of halted.entries())
+    changes.put(readied({ ...forgiven(task), rank: base + turn }, changes.now));
+  const rebased = base + halted.length - fan.created;
+  proceed(changes, run, asleep(head), { ...fan, failed: 0, firstFailure: undefined, maxBytes, base: rebased });
+}
+
+/** Records an item's result. */
+export function finishItem(changes: Changes, run: RunFacts, task: Task, output: Stored | null, bytes: number): void {
+  record(changes, task, "succeeded", output);
+  count(changes, run, task, (fan) => ({ done: fan.done + 1, bytes: fan.bytes + bytes + 1 }));
+}
+
+/** Gives up on an item. Its failure becomes its result or, once the other items have ended, fails the run. */
+export function failItem(changes: Changes, run: RunFacts, task: Task, { code, message }: Fault): void {
+  if (changes.get(run.id)?.notes?.fan?.collect) {
+    const output = JSON.stringify({ code, message });
+    record(changes, task, "failed", output);
+    count(changes, run, task, (fan) => ({
+      done: fan.done + 1,
+      collected: fan.collected + 1,
+      bytes: fan.bytes + output.length,
+    }));
+    return;
+  }
+  changes.put(parked(noted(task, { error: { code, message } }), "halted"));
+  count(changes, run, task, ({ failed, firstFailure }) => ({
+    failed: failed + 1,
+    firstFailure: firstFailure && firstFailure.item < task.item ? firstFailure : { item: task.item, code, message },
+  }));
+}
+
+/** The head while its items run. Selecting and joining are not attempts. */
+function asleep(head: Task): Task {
+  return parked({ ...refunded(head), lost: 0 }, "joining");
+}
+
+function record(changes: Changes, task: Task, status: "succeeded" | "failed", output: Stored | null): void {
+  const { runId, position, item, attempts } = task;
+  const startedAt = task.startedAt ?? changes.now;
+  changes.records.items.push({ runId, position, item, status, attempts, output, startedAt, finishedAt: changes.now });
+  changes.drop(task);
+}
+
+function count(changes: Changes, run: RunFacts, task: Task, change: (fan: Fan) => Partial<Fan>): void {
+  const head = changes.get(run.id) as Task;
+  const fan = head.notes?.fan as Fan;
+  proceed(changes, run, head, { ...fan, ...change(fan), attempts: Math.max(fan.attempts, task.attempts) });
+}
+
+/** Opens more items if there is room. With none left open, fails the run or wakes the head to join the results. */
+function proceed(changes: Changes, run: RunFacts, head: Task, before: Fan): void {
+  const fan = openItems(changes, run, head, before);
+  const updated = noted(head, { fan });
+  if (fan.created > fan.done + fan.failed) changes.put(updated);
+  else if (fan.firstFailure) fail(changes, run, updated, fan.firstFailure);
+  else changes.put(readied(updated, changes.now));
+}
+
+function openItems(changes: Changes, run: RunFacts, head: Task, fan: Fan): Fan {
+  const open = fan.created - fan.done - fan.failed;
+  // In an ordered `each`, going past a failed item would have its retry run out of order.
+  const hasRoom = fan.ordered ? open === 0 && fan.failed === 0 : open <= CHUNK;
+  if (!hasRoom || fan.bytes > fan.maxBytes || fan.created === fan.total) return fan;
+
+  const created = Math.min(fan.total, fan.created + (fan.ordered ? 1 : CHUNK));
+  const template = headAt(run, head.position, head.round, changes.now);
+  for (let item = fan.created; item < created; item++) {
+    changes.put({ ...template, item, lane: Lane.items, rank: fan.base + item });
+  }
+  return { ...fan, created };
+}

@@ -1,0 +1,71 @@
+import { HEAD, Lane, type Notes, pipeName, type RunFacts, stepName, type Task, type TaskState } from "./task.js";
+
+/** After this many lost leases, a task may be what kills its workers, and is run one at a time. */
+const LOSSES_TO_SUSPECT = 2;
+
+/** The head task of a run that has come to the step at `position`. */
+export function headAt(run: RunFacts, position: number, round: number, now: number): Task {
+  return {
+    runId: run.id,
+    item: HEAD,
+    round,
+    position,
+    pipe: pipeName(run.pipeline, stepName(run, position)),
+    lane: Lane.steps,
+    state: "ready",
+    priority: run.priority,
+    rank: now,
+    fence: 0,
+    leaseUntil: null,
+    wakeAt: null,
+    attempts: 0,
+    lost: 0,
+    dispatch: 0,
+    sentAt: null,
+    queuedAt: now,
+    startedAt: null,
+    changedAt: now,
+    notes: null,
+  };
+}
+
+/** The task without a lease, in a state that no worker can claim. */
+export function parked(task: Task, state: Exclude<TaskState, "ready" | "running">, wakeAt: number | null = null): Task {
+  return { ...task, state, wakeAt, fence: 0, leaseUntil: null, sentAt: null };
+}
+
+/** The task back in its pipe. Steps join the back of their lane; items keep the turn that their index gave them. */
+export function readied(task: Task, now: number): Task {
+  const ownLane = task.item === HEAD ? Lane.steps : Lane.items;
+  const lane = task.lost >= LOSSES_TO_SUSPECT ? Lane.suspects : ownLane;
+  const rank = lane === Lane.items ? task.rank : now;
+  return { ...task, state: "ready", lane, rank, wakeAt: null, fence: 0, leaseUntil: null, sentAt: null };
+}
+
+/** The task under a new lease. */
+export function leased(task: Task, fence: number, now: number, leaseMs: number): Task {
+  return {
+    ...task,
+    state: "running",
+    fence,
+    leaseUntil: now + leaseMs,
+    sentAt: null,
+    attempts: task.attempts + 1,
+    startedAt: task.startedAt ?? now,
+  };
+}
+
+/** The task with its current attempt not counted. */
+export function refunded(task: Task): Task {
+  return { ...task, attempts: task.attempts - 1 };
+}
+
+/** The task with these notes added. */
+export function noted(task: Task, notes: Notes): Task {
+  return { ...task, notes: { ...task.notes, ...notes } };
+}
+
+/** The task with a fresh retry budget and no record of trouble. */
+export function forgiven(task: Task): Task {
+  return { ...task, lost: 0, notes: { fan: task.notes?.fan, forgiven: task.attempts } };
+}

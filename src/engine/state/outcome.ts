@@ -1,0 +1,135 @@
+import type { RetryPolicy } from "../../pipeline/definition.js";
+import { formatDuration } from "../../pipeline/duration.js";
+import type { Changes } from "./changes.js";
+import { failItem, finishItem, respread, type Spread, spread } from "./fan-out.js";
+import { headAt, noted, parked, readied, refunded } from "./moves.js";
+import { nextTry } from "./retry.js";
+import { advance, fail } from "./run-life.js";
+import { type Fault, HEAD, type RunFacts, type Stored, stepName, type Task } from "./task.js";
+
+/** How an attempt ended. */
+export type Outcome =
+  | { kind: "done"; output: Stored | null; bytes: number }
+  /** `when` said no. */
+  | { kind: "skip" }
+  /** It threw, or timed out. `luck` is a random number from 0 to 1, for the jitter. */
+  | { kind: "error"; error: Fault; policy: RetryPolicy; luck: number }
+  /** It failed for good. */
+  | { kind: "reject"; error: Fault }
+  /** It asked to be run later. `error` fails it if that has gone on for `limitMs`. */
+  | { kind: "defer"; delayMs: number; limitMs: number; error: Fault }
+  /** Its worker is stopping. */
+  | { kind: "release" }
+  /** An `each` has selected its items. */
+  | ({ kind: "spread" } & Spread)
+  /** A retried `each` has items left to do. */
+  | { kind: "respread"; maxBytes: number }
+  /** A deploy has turned an `each` into another kind of step, so its items are void. */
+  | { kind: "restart" }
+  /** It is a `waitFor`. */
+  | { kind: "wait"; timeoutMs: number | null; onTimeout: "fail" | "continue" };
+
+/** What the ledger looks up for some outcomes. */
+export interface Surroundings {
+  /** For `wait`: the step's output, if its signal has come. */
+  signal?: Stored;
+  /** For `spread` and `respread`: the rank that the pipe's items have reached. */
+  base?: number;
+}
+
+/** Decides what follows the outcome of a running task. */
+export function applyOutcome(
+  changes: Changes,
+  run: RunFacts,
+  task: Task,
+  outcome: Outcome,
+  around: Surroundings,
+): void {
+  switch (outcome.kind) {
+    case "done":
+      if (task.item === HEAD) advance(changes, run, task, outcome.output);
+      else finishItem(changes, run, task, outcome.output, outcome.bytes);
+      break;
+    case "skip":
+      advance(changes, run, task, null, true);
+      break;
+    case "error":
+      retryOrGiveUp(changes, run, task, outcome);
+      break;
+    case "reject":
+      giveUp(changes, run, task, outcome.error);
+      break;
+    case "defer":
+      defer(changes, run, task, outcome);
+      break;
+    case "release":
+      changes.put({ ...readied(refunded(task), changes.now), rank: task.rank });
+      break;
+    case "spread":
+      spread(changes, run, task, outcome, around.base ?? 0);
+      break;
+    case "respread":
+      respread(changes, run, task, outcome.maxBytes, around.base ?? 0);
+      break;
+    case "restart":
+      for (const each of changes.tasksOf(run.id)) changes.drop(each);
+      changes.put(headAt(run, task.position, task.round, changes.now));
+      break;
+    case "wait":
+      wait(changes, run, task, outcome, around.signal);
+      break;
+  }
+}
+
+/** Fails the task for good. */
+export function giveUp(changes: Changes, run: RunFacts, task: Task, error: Fault): void {
+  recordFailure(changes, task, error);
+  if (task.item === HEAD) fail(changes, run, parked(task, "halted"), error);
+  else failItem(changes, run, task, error);
+}
+
+/** Adds the task's current attempt to the run's history. */
+export function recordFailure(changes: Changes, task: Task, error: Fault): void {
+  const { runId, position, item, attempts } = task;
+  changes.records.failures.push({ runId, position, item, attempt: attempts, error, failedAt: changes.now });
+}
+
+type Of<Kind> = Extract<Outcome, { kind: Kind }>;
+
+function retryOrGiveUp(changes: Changes, run: RunFacts, task: Task, { error, policy, luck }: Of<"error">): void {
+  const retryAt = nextTry(task, policy, changes.now, luck);
+  if (retryAt === undefined) {
+    giveUp(changes, run, task, error);
+    return;
+  }
+  recordFailure(changes, task, error);
+  const failingSince = task.notes?.failingSince ?? changes.now;
+  const notes = { error: { code: error.code, message: error.message }, failingSince, progress: undefined };
+  changes.put(parked(noted(task, notes), "backoff", retryAt));
+}
+
+function defer(changes: Changes, run: RunFacts, task: Task, { delayMs, limitMs, error }: Of<"defer">): void {
+  const deferredSince = task.notes?.deferredSince ?? changes.now;
+  const wakeAt = changes.now + delayMs;
+  if (wakeAt > deferredSince + limitMs) {
+    const message = `${error.message} (put off for longer than retry.maxWait, ${formatDuration(limitMs)})`;
+    giveUp(changes, run, task, { ...error, message });
+    return;
+  }
+  changes.put(parked(noted(refunded(task), { deferredSince }), "backoff", wakeAt));
+}
+
+function wait(changes: Changes, run: RunFacts, head: Task, terms: Of<"wait">, signal: Stored | undefined): void {
+  const waitingSince = head.notes?.waitingSince ?? changes.now;
+  const until = terms.timeoutMs === null ? null : waitingSince + terms.timeoutMs;
+  if (signal !== undefined) {
+    advance(changes, run, head, signal);
+  } else if (until === null || changes.now < until) {
+    changes.put(parked(noted(refunded(head), { waitingSince }), "signal", until));
+  } else if (terms.onTimeout === "continue") {
+    advance(changes, run, head, null);
+  } else {
+    const message = `No "${stepName(run, head.position)}" signal came within ${formatDuration(until - waitingSince)}.`;
+    giveUp(changes, run, head, { code: "wait-timeout", message });
+  }
+}

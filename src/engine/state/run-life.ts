@@ -1,0 +1,105 @@
+import type { RunError } from "../../pipeline/errors.js";
+import type { Changes } from "./changes.js";
+import { forgiven, headAt, noted, parked, readied, refunded } from "./moves.js";
+import { HEAD, type RunFacts, type Stored, stepName, type Task } from "./task.js";
+
+/** Starts a run at `position`: at once, after a delay, or when its lock is free. */
+export function begin(changes: Changes, run: RunFacts, { position = 0, round = 0, delayMs = 0 } = {}): void {
+  const head = headAt(run, position, round, changes.now + delayMs);
+  if (delayMs > 0) changes.put(parked(head, "delayed", changes.now + delayMs));
+  else becomeDue(changes, run, head);
+}
+
+/** Puts a run in its pipe or, if it has a lock, at the back of that lock's line. */
+export function becomeDue(changes: Changes, run: RunFacts, head: Task): void {
+  if (run.lock === null) {
+    changes.put(readied(head, changes.now));
+    return;
+  }
+  changes.put(parked(head, "locked"));
+  changes.lockMoves.push({ lock: run.lock, runId: run.id, joins: true });
+}
+
+/** Lets a run that has come first in its lock's line go on. */
+export function grantLock(changes: Changes, head: Task): void {
+  if (head.state === "locked") changes.put(readied({ ...head, queuedAt: changes.now }, changes.now));
+}
+
+/** Records the step's output, and owes the next step or ends the run. */
+export function advance(changes: Changes, run: RunFacts, head: Task, output: Stored | null, skipped = false): void {
+  const { now } = changes;
+  const fan = head.notes?.fan;
+  changes.records.steps.push({
+    runId: run.id,
+    position: head.position,
+    status: skipped ? "skipped" : "succeeded",
+    attempts: skipped ? 0 : Math.max(head.attempts, fan?.attempts ?? 0),
+    items: fan?.total ?? null,
+    failedItems: fan?.collected ?? null,
+    output,
+    queuedAt: head.queuedAt,
+    startedAt: head.startedAt ?? now,
+    finishedAt: now,
+  });
+  if (fan) changes.records.joined.push({ runId: run.id, position: head.position });
+
+  if (head.position + 1 < run.steps.length) {
+    changes.put(headAt(run, head.position + 1, head.round, now));
+    return;
+  }
+  changes.drop(head);
+  changes.records.endings.push({ run, status: "succeeded", error: null, result: output });
+  leaveLock(changes, run);
+}
+
+/** Ends a run as failed at its current step. Any of its tasks that could still move must be loaded. */
+export function fail(changes: Changes, run: RunFacts, head: Task, error: Omit<RunError, "step">): void {
+  const { code, message, item } = error;
+  const step = stepName(run, head.position);
+  changes.put(noted(head, { error: { code, message } }));
+  halt(changes, run);
+  changes.records.endings.push({ run, status: "failed", error: { code, message, step, item }, result: null });
+}
+
+/** Ends a run as cancelled. All its tasks must be loaded. */
+export function cancel(changes: Changes, run: RunFacts): void {
+  halt(changes, run);
+  changes.records.endings.push({ run, status: "cancelled", error: null, result: null });
+}
+
+/** Notes that an attempt of an ended run has stopped, or that its lease has expired. The last one frees the lock. */
+export function stopped(changes: Changes, run: RunFacts, task: Task): void {
+  changes.put(parked(task, "halted"));
+  const head = changes.get(run.id) as Task;
+  const stopping = (head.notes?.stopping ?? 1) - 1;
+  changes.put(noted(head, { stopping }));
+  if (stopping === 0) leaveLock(changes, run);
+}
+
+/** Resumes a failed run at its failed step. All its tasks must be loaded. */
+export function resume(changes: Changes, run: RunFacts): void {
+  for (const task of changes.tasksOf(run.id)) {
+    if (task.item === HEAD) becomeDue(changes, run, forgiven(task));
+    else if (task.state === "stopping") changes.put(parked(task, "halted"));
+  }
+}
+
+function halt(changes: Changes, run: RunFacts): void {
+  let stopping = 0;
+  for (const task of changes.tasksOf(run.id)) {
+    if (task.state === "running") {
+      stopping += 1;
+      const isJoin = task.item === HEAD && task.notes?.fan !== undefined;
+      changes.put({ ...(isJoin ? refunded(task) : task), state: "stopping" });
+    } else if (task.state !== "halted") {
+      changes.put(parked(task, "halted"));
+    }
+  }
+  if (stopping === 0) leaveLock(changes, run);
+  else changes.put(noted(changes.get(run.id) as Task, { stopping }));
+}
+
+/** Takes a run out of its lock's line. */
+export function leaveLock(changes: Changes, run: RunFacts): void {
+  if (run.lock !== null) changes.lockMoves.push({ lock: run.lock, runId: run.id, joins: false });
+}

@@ -1,0 +1,151 @@
+import type { FileInfo, Progress } from "../../pipeline/context.js";
+
+/** A JSON value as the ledger holds it: its text or, for a large one, the claim check `@<hash>:<size>`. */
+export type Stored = string;
+
+/** What never changes about a run. */
+export interface RunFacts {
+  id: string;
+  pipeline: string;
+  /** The step names at submit. The run follows this list, whatever later deploys do. */
+  steps: readonly string[];
+  input: Stored;
+  file: FileInfo | null;
+  priority: number;
+  lock: string | null;
+  /** Null for ever. */
+  retentionMs: number | null;
+  deadlineMs: number | null;
+}
+
+/** The `item` of the task that stands for a step as a whole. Every run that has not succeeded has this head task. */
+export const HEAD = -1;
+
+/** A pipe's lanes. Workers ask for each on its own terms. */
+export const Lane = { steps: 0, items: 1, suspects: 2 } as const;
+
+/** One of `Lane`. */
+export type Lane = (typeof Lane)[keyof typeof Lane];
+
+/** Where a task stands. */
+export type TaskState =
+  /** Due, and in its pipe. */
+  | "ready"
+  /** Leased to an attempt. */
+  | "running"
+  /** Submitted with a delay. */
+  | "delayed"
+  /** Between two attempts. */
+  | "backoff"
+  /** In line for the run's lock. */
+  | "locked"
+  /** At a `waitFor`. */
+  | "signal"
+  /** The head of an `each` whose items are under way. */
+  | "joining"
+  /** Its run has ended, but its attempt may still be at work. */
+  | "stopping"
+  /** It failed, or its run ended. Only a retry moves it. */
+  | "halted";
+
+/** Why an attempt did not succeed. */
+export interface Fault {
+  code: string;
+  message: string;
+  stack?: string;
+}
+
+/** The counter that joins the items of an `each`. */
+export interface Fan {
+  total: number;
+  /** Items that have a task or a result. They are created a chunk at a time. */
+  created: number;
+  /** Items with a result, collected failures included. */
+  done: number;
+  /** Of those, the failures. */
+  collected: number;
+  /** Items that failed, and fail the run. */
+  failed: number;
+  /** The size of the results so far, and its limit. */
+  bytes: number;
+  maxBytes: number;
+  /** The rank of item 0. */
+  base: number;
+  ordered: boolean;
+  collect: boolean;
+  /** The most attempts that an item has needed. */
+  attempts: number;
+  /** The failed item with the lowest index. */
+  firstFailure?: { item: number; code: string; message: string };
+}
+
+/** What only some tasks need to remember. */
+export interface Notes {
+  fan?: Fan;
+  error?: { code: string; message: string };
+  progress?: Progress;
+  /** Attempts made before the last manual retry. They do not count against the retry policy. */
+  forgiven?: number;
+  failingSince?: number;
+  deferredSince?: number;
+  waitingSince?: number;
+  /** On the head of an ended run: how many of its tasks are `stopping`. */
+  stopping?: number;
+}
+
+/** Names a task. */
+export interface TaskKey {
+  runId: string;
+  /** An index into the list of an `each`, or `HEAD`. */
+  item: number;
+}
+
+/** Work that a run still owes: its current step, or one item of it. Times are the ledger's, in milliseconds. */
+export interface Task extends TaskKey {
+  /** How often the run has been rerun. */
+  round: number;
+  /** The index of the step in the run's list. */
+  position: number;
+  /** `pipeline.step`. */
+  pipe: string;
+  lane: Lane;
+  state: TaskState;
+  priority: number;
+  /** The order within a lane at equal priority: lower goes first. */
+  rank: number;
+  /** The number of the attempt that may write, or 0. Each claim gets a higher one. */
+  fence: number;
+  leaseUntil: number | null;
+  wakeAt: number | null;
+  attempts: number;
+  /** Leases that expired. */
+  lost: number;
+  /** How many tickets a broker has been sent for this task. */
+  dispatch: number;
+  /** When its current ticket was sent, or last seen in the broker. */
+  sentAt: number | null;
+  queuedAt: number;
+  startedAt: number | null;
+  changedAt: number;
+  notes: Notes | null;
+}
+
+/** A running task, as its claim left it. */
+export type Lease = Task;
+
+/** The name of a step's pipe. */
+export function pipeName(pipeline: string, step: string): string {
+  return `${pipeline}.${step}`;
+}
+
+/** The name under which a run knows the step at `position`. */
+export function stepName(run: RunFacts, position: number): string {
+  return run.steps[position] as string;
+}
+
+/** Higher priority first; then lower rank; then the older run. */
+export function byUrgency(a: Task, b: Task): number {
+  return (
+    b.priority - a.priority || a.rank - b.rank || (a.runId === b.runId ? a.item - b.item : a.runId < b.runId ? -1 : 1)
+  );
+}

@@ -1,0 +1,59 @@
+import { formatDuration } from "../../pipeline/duration.js";
+import type { Changes } from "./changes.js";
+import { readied, refunded } from "./moves.js";
+import { giveUp, recordFailure } from "./outcome.js";
+import { becomeDue, fail, stopped } from "./run-life.js";
+import type { RunFacts, Task } from "./task.js";
+
+const LOSSES_TO_FAIL = 5;
+
+/** Moves a task whose delay, backoff or wait has run out. */
+export function wake(changes: Changes, run: RunFacts, task: Task): void {
+  if (task.wakeAt === null || task.wakeAt > changes.now) return;
+  if (task.state === "delayed") becomeDue(changes, run, task);
+  else changes.put(readied(task, changes.now));
+}
+
+/** Offers a task whose lease has run out to other workers. It keeps its fence until one of them takes it. */
+export function expire(changes: Changes, run: RunFacts, task: Task): void {
+  if (task.leaseUntil === null || task.leaseUntil > changes.now) return;
+  if (task.state === "stopping") {
+    stopped(changes, run, task);
+    return;
+  }
+  const lost = task.lost + 1;
+  if (lost >= LOSSES_TO_FAIL) {
+    const message = `Its worker died or froze ${lost} times while running it. The input may be too much for the step.`;
+    giveUp(changes, run, { ...task, lost }, { code: "worker-lost", message });
+    return;
+  }
+  recordFailure(changes, task, { code: "lease-lost", message: "The worker stopped renewing its lease." });
+  const offered = readied({ ...refunded(task), lost }, changes.now);
+  // It has waited its turn once. A suspect goes to the back, so that one input is not blamed for every crash.
+  changes.put({
+    ...offered,
+    fence: task.fence,
+    rank: offered.lane === task.lane && lost === 1 ? task.rank : offered.rank,
+  });
+}
+
+/** The task if the attempt with this fence may still write to it, with the lease back if it had only expired. */
+export function held(changes: Changes, task: Task | undefined, fence: number, leaseMs: number): Task | undefined {
+  if (task?.fence !== fence) return undefined;
+  if (task.state !== "ready") return task;
+  const leaseUntil = changes.now + leaseMs;
+  return changes.put({
+    ...task,
+    state: "running",
+    attempts: task.attempts + 1,
+    lost: task.lost - 1,
+    leaseUntil,
+    sentAt: null,
+  });
+}
+
+/** Fails a run that has not ended by its deadline. All its tasks must be loaded. */
+export function missDeadline(changes: Changes, run: RunFacts, head: Task): void {
+  const message = `The run did not end within its deadline of ${formatDuration(run.deadlineMs ?? 0)}.`;
+  fail(changes, run, head, { code: "deadline-exceeded", message });
+}
