@@ -1,0 +1,45 @@
+import type { Baggage, Hold } from "../../engine/contracts/ledger.js";
+import { MillraceError } from "../../pipeline/millrace-error.js";
+import { forUpdate, oneOf, type Query, sql } from "../sql/query.js";
+import type { Work } from "../sql/work.js";
+
+/** The `released_at` of a blob that was erased. It is older than any grace period. */
+export const ERASED = 0;
+
+/** The name under which a run refers to blobs. */
+export function runOwner(runId: string): string {
+  return `run:${runId}`;
+}
+
+/** Ties a value's blobs and secrets to its run. */
+export async function stow(work: Work, runId: string, { holds = [], secrets }: Baggage): Promise<void> {
+  for (const hold of holds) await refer(work, runOwner(runId), hold);
+  for (const [id, value] of secrets ?? []) {
+    await work.sql.run(sql`
+      insert into secrets (run_id, id, value) values (${runId}, ${id}, ${JSON.stringify(value)}) on conflict do nothing`);
+  }
+}
+
+/**
+ * Makes `owner` refer to a blob. A fresh upload becomes the live copy unless there is one. The live row is locked
+ * here and by the collector, so either this reference saves it or this upload replaces it.
+ */
+export async function refer(work: Work, owner: string, { hash, size, object }: Hold): Promise<void> {
+  const live = await work.sql.first(sql`select 1 from blobs where hash = ${hash} and state = 'live' ${forUpdate}`);
+  if (!live) {
+    if (object === undefined) throw new MillraceError("not-found", `There is no blob with the hash ${hash}.`);
+    const adopted = await work.sql.run(sql`
+      update blobs set state = 'live', hash = ${hash}, size = ${size}, released_at = null
+      where object = ${object} and state = 'uploading'`);
+    if (adopted === 0) throw new MillraceError("conflict", "The upload was discarded, or has expired. Send it again.");
+  }
+  await work.sql.run(sql`insert into blob_refs (owner, hash) values (${owner}, ${hash}) on conflict do nothing`);
+}
+
+/** Drops the references that meet the condition. Their blobs are looked at once the grace period from `at` is over. */
+export async function release(work: Work, condition: Query, at: number): Promise<void> {
+  const dropped = await work.sql.all<{ hash: string }>(sql`delete from blob_refs where ${condition} returning hash`);
+  if (dropped.length === 0) return;
+  const hashes = dropped.map(({ hash }) => hash);
+  await work.sql.run(sql`update blobs set released_at = ${at} where hash ${oneOf(hashes)} and state = 'live'`);
+}

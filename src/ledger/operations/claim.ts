@@ -1,0 +1,90 @@
+import type { Claimed, Demand, Order } from "../../engine/contracts/ledger.js";
+import { leased } from "../../engine/state/moves.js";
+import { byUrgency, HEAD, Lane, type Task } from "../../engine/state/task.js";
+import type { Want } from "../sql/driver.js";
+import { oneOf, skipLocked, sql } from "../sql/query.js";
+import { toTask } from "../sql/rows.js";
+import type { Work } from "../sql/work.js";
+import { Quotas } from "./quotas.js";
+
+/**
+ * Leases the most urgent ready tasks that the order has room for. Tasks that this very transaction made ready compete
+ * too, so a step can pass to the next without ever being written as ready.
+ */
+export async function claim(work: Work, order: Order): Promise<Claimed> {
+  const ready = await candidates(work, order);
+  if (ready.size === 0) return { leases: [] };
+
+  const offers = order.demands
+    .map((demand) => ({ demand, tasks: demand.pipes.flatMap((pipe) => ready.get(pipe) ?? []).sort(byUrgency) }))
+    .filter(({ tasks }) => tasks.length > 0);
+  const quotas = await Quotas.open(
+    work,
+    offers.map(({ demand }) => demand),
+  );
+  const chosen: Task[] = [];
+  let takesSuspect = order.takesSuspect;
+  // Steps that share a rate limit get it in the order of their most urgent tasks.
+  offers.sort((a, b) => byUrgency(a.tasks[0] as Task, b.tasks[0] as Task));
+  for (const { demand, tasks } of offers) {
+    let { slots, headSlots = 0 } = demand;
+    const suspect = takesSuspect ? tasks.find((task) => task.lane === Lane.suspects) : undefined;
+    const others = tasks.filter((task) => task.lane !== Lane.suspects);
+    for (const task of suspect ? [suspect, ...others] : others) {
+      const isHeadPass = task.item === HEAD && demand.headSlots !== undefined;
+      if (isHeadPass ? headSlots <= 0 : slots <= 0 || !quotas.take(demand)) continue;
+      if (isHeadPass) headSlots -= 1;
+      else slots -= 1;
+      if (task === suspect) takesSuspect = false;
+      chosen.push(task);
+    }
+  }
+  await quotas.record();
+  const fence = chosen.length > 0 ? await work.sql.nextFence() : 0;
+  const leases = chosen.map((task) => work.changes.put(leased(task, fence, work.now, order.leaseMs)));
+  return { leases, retryInMs: quotas.retryInMs };
+}
+
+/** The ready tasks that could fill the order, locked, by pipe. */
+async function candidates(work: Work, order: Order): Promise<Map<string, Task[]>> {
+  const found = new Set<Task | undefined>();
+  const wants = order.demands.flatMap((demand) => wantsOf(demand, order.takesSuspect));
+  if (order.tickets) {
+    await work.lock(order.tickets);
+    for (const { runId, item } of order.tickets) found.add(work.changes.get(runId, item));
+  } else if (order.runs) {
+    await work.flush();
+    for (const { pipe, lane, limit } of order.runs.length > 0 ? wants : []) {
+      const tasks = await work.lockWhere(sql`
+        t.run_id ${oneOf(order.runs)} and t.pipe = ${pipe} and t.lane = ${lane} and t.state = 'ready'
+        order by t.priority desc, t.rank, t.run_id, t.item limit ${limit} ${skipLocked}`);
+      for (const task of tasks) found.add(task);
+    }
+  } else {
+    // A ready row that this transaction has already changed would use up a place in the query's limit.
+    if ([...work.changes.edited].some(({ before }) => before?.state === "ready")) await work.flush();
+    for (const values of await work.sql.lockReady(wants)) found.add(work.changes.load(toTask(values)));
+    for (const { after } of work.changes.edited) found.add(after);
+  }
+
+  const byPipe = new Map<string, Task[]>();
+  for (const task of found) {
+    if (task?.state !== "ready") continue;
+    const tasks = byPipe.get(task.pipe);
+    if (tasks) tasks.push(task);
+    else byPipe.set(task.pipe, [task]);
+  }
+  return byPipe;
+}
+
+function wantsOf({ pipes, slots, headSlots }: Demand, takesSuspect: boolean): Want[] {
+  const limits: [Lane, number][] = [
+    [Lane.steps, headSlots ?? slots],
+    // A plain step finds items only after a deploy has changed its kind. One is enough to start it afresh.
+    [Lane.items, headSlots === undefined ? Math.min(slots, 1) : slots],
+    [Lane.suspects, takesSuspect ? 1 : 0],
+  ];
+  return pipes.flatMap((pipe) =>
+    limits.filter(([, limit]) => limit > 0).map(([lane, limit]) => ({ pipe, lane, limit })),
+  );
+}

@@ -1,0 +1,20 @@
+import { oneOf, raw, sql } from "../sql/query.js";
+import type { Work } from "../sql/work.js";
+import { release, runOwner } from "./baggage.js";
+
+const TABLES_BY_RUN = ["tasks", "steps", "items", "lists", "signals", "effects", "secrets", "failures"];
+
+/** Deletes ended runs with all that they own. The grace period of their blobs starts at `releasedAt`. */
+export async function deleteRuns(work: Work, ids: readonly string[], releasedAt: number): Promise<void> {
+  for (const id of ids) for (const task of work.changes.tasksOf(id)) work.changes.drop(task);
+  await work.flush();
+  const deleted = await work.sql.all<{ id: string; lock: string | null; keyHash: string | null }>(sql`
+    delete from runs where id ${oneOf(ids)} returning id, lock, key_hash`);
+  for (const table of TABLES_BY_RUN) await work.sql.run(sql`delete from ${raw(table)} where run_id ${oneOf(ids)}`);
+  await work.sql.run(sql`delete from run_keys where hash ${oneOf(deleted.flatMap(({ keyHash }) => keyHash ?? []))}`);
+  await release(work, sql`owner ${oneOf(ids.map(runOwner))}`, releasedAt);
+  // A run whose attempts were still stopping has not left its lock's line.
+  for (const { id, lock } of deleted) {
+    if (lock !== null) work.changes.lockMoves.push({ lock: JSON.parse(lock), runId: id, joins: false });
+  }
+}

@@ -1,0 +1,97 @@
+import type { StoreTransaction } from "../../engine/client.js";
+import { systemClock, within } from "../../engine/clock.js";
+import type { BlobRef, CommitHook } from "../../pipeline/context.js";
+import { isOutage, MillraceError, shown } from "../../pipeline/millrace-error.js";
+import { Conflict } from "../sql/driver.js";
+import { kyselyOver } from "../sql/kysely.js";
+import { sql } from "../sql/query.js";
+import type { Work } from "../sql/work.js";
+import { ERASED, refer, release } from "./baggage.js";
+
+/** Every other write waits for a kit's code, so it cannot be left to hang. */
+const LONGEST_MS = 30_000;
+
+/** A transaction that is lent to a kit's code. */
+export interface Loan {
+  tx: StoreTransaction;
+  /** What the code asked to erase. Runs are erased once it has succeeded. */
+  erasures: { runIds: string[]; hasBlobs: boolean };
+  /** Makes any later use of `tx` throw. */
+  revoke(): void;
+}
+
+/** Lends the transaction to a kit's code. */
+export function lend(work: Work): Loan {
+  let isRevoked = false;
+  const erasures = { runIds: [] as string[], hasBlobs: false };
+  function open(): Work {
+    if (isRevoked) throw new MillraceError("closed", "This transaction has ended. Await each query inside it.");
+    return work;
+  }
+  const releaseAt = (at: number, blob: BlobRef, owner: string) =>
+    release(open(), sql`owner = ${kitOwner(owner)} and hash = ${hashOf(blob)}`, at);
+  const tx: StoreTransaction = {
+    dialect: work.sql.dialect,
+    now: work.now,
+    db: kyselyOver(work.sql.dialect, () => open().sql),
+    blobs: {
+      retain: async (blob, owner) => refer(open(), kitOwner(owner), { hash: hashOf(blob), size: blob.size }),
+      release: async (blob, owner) => releaseAt(work.now, blob, owner),
+    },
+    async eraseRuns(ids) {
+      open();
+      erasures.runIds.push(...ids);
+    },
+    async eraseBlob(blob, owner) {
+      erasures.hasBlobs = true;
+      await releaseAt(ERASED, blob, owner);
+    },
+  };
+  return { tx, erasures, revoke: () => (isRevoked = true) };
+}
+
+/** Runs a kit's code under a savepoint. If it throws, its writes are undone and the rest of the batch goes on. */
+export async function guarded<T>(
+  work: Work,
+  loan: Loan,
+  code: () => Promise<T>,
+): Promise<{ value: T } | { error: unknown }> {
+  await work.sql.execute("savepoint kit");
+  try {
+    const running = code();
+    if (!(await within(systemClock, LONGEST_MS, running))) {
+      throw new Error(`A transaction took over ${LONGEST_MS / 1000} s. It must not wait for the app or the network.`);
+    }
+    const value = await running;
+    await work.sql.execute("release savepoint kit");
+    return { value };
+  } catch (error) {
+    loan.revoke();
+    if (isOutage(error) || error instanceof Conflict) throw error;
+    await work.sql.execute("rollback to savepoint kit");
+    await work.sql.execute("release savepoint kit");
+    return { error };
+  } finally {
+    loan.revoke();
+  }
+}
+
+/** Runs a step's commit hooks. Returns what one of them threw, if any did. */
+export async function runHooks(work: Work, hooks: readonly CommitHook[]): Promise<{ error: unknown } | undefined> {
+  const loan = lend(work);
+  const { dialect, now, db, blobs } = loan.tx;
+  const result = await guarded(work, loan, async () => {
+    for (const hook of hooks) await hook({ dialect, now, db, blobs });
+  });
+  return "error" in result ? result : undefined;
+}
+
+function kitOwner(owner: string): string {
+  if (typeof owner === "string" && owner !== "" && owner.length <= 256) return `kit:${JSON.stringify(owner)}`;
+  throw new MillraceError("invalid-input", `A blob's owner must be text of 1 to 256 characters, not ${shown(owner)}.`);
+}
+
+function hashOf(blob: BlobRef): string {
+  if (/^[0-9a-f]{64}$/.test(blob?.hash)) return blob.hash;
+  throw new MillraceError("invalid-input", `Expected a blob reference like { hash, size }, not ${shown(blob)}.`);
+}

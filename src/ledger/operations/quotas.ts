@@ -1,0 +1,97 @@
+import type { Demand } from "../../engine/contracts/ledger.js";
+import { HEAD } from "../../engine/state/task.js";
+import { oneOf, sql } from "../sql/query.js";
+import type { Work } from "../sql/work.js";
+
+/** Uses of a rate limit are kept in this many buckets per period. Each is counted until its bucket ends. */
+const BUCKETS = 100;
+
+interface Rate {
+  room: number;
+  taken: number;
+  perMs: number;
+  /** When the oldest use stops counting. */
+  nextFreeAt: number | null;
+}
+
+/** The room that global concurrency and rate limits leave for one claim. They hold across all processes. */
+export class Quotas {
+  readonly #work: Work;
+  readonly #slots = new Map<Demand, number>();
+  readonly #rates = new Map<string, Rate>();
+  #retryAt = Number.POSITIVE_INFINITY;
+
+  private constructor(work: Work) {
+    this.#work = work;
+  }
+
+  /** Reads the limits of these demands, and keeps other claims off them until the transaction ends. */
+  static async open(work: Work, demands: readonly Demand[]): Promise<Quotas> {
+    const quotas = new Quotas(work);
+    const names = demands.flatMap(({ pipes, globalConcurrency, rateLimit }) => [
+      ...(globalConcurrency === undefined ? [] : pipes.map((pipe) => `slots:${pipe}`)),
+      ...(rateLimit ? [`rate:${rateLimit.name}`] : []),
+    ]);
+    if (names.length === 0) return quotas;
+    await work.sql.exclude(names);
+    for (const demand of demands) {
+      await quotas.#readSlots(demand);
+      await quotas.#readRate(demand);
+    }
+    return quotas;
+  }
+
+  /** Takes room for one attempt, if there is any. */
+  take(demand: Demand): boolean {
+    const slots = this.#slots.get(demand);
+    const rate = demand.rateLimit && this.#rates.get(demand.rateLimit.name);
+    if (slots !== undefined && slots <= 0) return false;
+    if (rate && rate.taken >= rate.room) {
+      this.#retryAt = Math.min(this.#retryAt, rate.nextFreeAt ?? this.#freeAt(rate));
+      return false;
+    }
+    if (slots !== undefined) this.#slots.set(demand, slots - 1);
+    if (rate) rate.taken += 1;
+    return true;
+  }
+
+  /** How soon a rate limit that refused will have room. */
+  get retryInMs(): number | undefined {
+    return Number.isFinite(this.#retryAt) ? this.#retryAt - this.#work.now : undefined;
+  }
+
+  /** Writes down what was taken of the rate limits. */
+  async record(): Promise<void> {
+    for (const [name, rate] of this.#rates) {
+      if (rate.taken === 0) continue;
+      await this.#work.sql.run(sql`delete from rate_uses where name = ${name} and free_at <= ${this.#work.now}`);
+      await this.#work.sql.run(sql`
+        insert into rate_uses (name, free_at, uses) values (${name}, ${this.#freeAt(rate)}, ${rate.taken})
+        on conflict (name, free_at) do update set uses = rate_uses.uses + excluded.uses`);
+    }
+  }
+
+  #freeAt({ perMs }: Rate): number {
+    const bucket = Math.ceil(perMs / BUCKETS);
+    return (Math.floor((this.#work.now + perMs) / bucket) + 1) * bucket;
+  }
+
+  async #readSlots(demand: Demand): Promise<void> {
+    if (demand.globalConcurrency === undefined) return;
+    await this.#work.flush();
+    const lowestItem = demand.headSlots === undefined ? HEAD : 0;
+    const leased = await this.#work.sql.first<{ count: number }>(sql`
+      select count(*) as count from tasks
+      where pipe ${oneOf(demand.pipes)} and lease_until is not null and item >= ${lowestItem}`);
+    this.#slots.set(demand, demand.globalConcurrency - (leased?.count ?? 0));
+  }
+
+  async #readRate({ rateLimit }: Demand): Promise<void> {
+    if (!rateLimit || this.#rates.has(rateLimit.name)) return;
+    const recent = await this.#work.sql.first<{ uses: number | null; nextFreeAt: number | null }>(sql`
+      select cast(sum(uses) as bigint) as uses, min(free_at) as next_free_at from rate_uses
+      where name = ${rateLimit.name} and free_at > ${this.#work.now}`);
+    const room = rateLimit.max - (recent?.uses ?? 0);
+    this.#rates.set(rateLimit.name, { room, taken: 0, perMs: rateLimit.perMs, nextFreeAt: recent?.nextFreeAt ?? null });
+  }
+}

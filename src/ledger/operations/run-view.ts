@@ -1,0 +1,97 @@
+import type { Run, RunStatus, RunStep, StepStatus, WaitingOn } from "../../engine/run.js";
+import type { StepRecord } from "../../engine/state/changes.js";
+import type { Notes, TaskState } from "../../engine/state/task.js";
+import { fromJson } from "../sql/rows.js";
+
+/** A run joined with its head task, whose columns are null once the run has succeeded. */
+export interface RunRow {
+  id: string;
+  pipeline: string;
+  status: RunStatus;
+  steps: string;
+  file: string | null;
+  priority: number;
+  lock: string | null;
+  caller: string | null;
+  error: string | null;
+  result: string | null;
+  createdAt: number;
+  finishedAt: number | null;
+  dismissedAt: number | null;
+  position: number | null;
+  state: TaskState | null;
+  attempts: number | null;
+  startedAt: number | null;
+  changedAt: number | null;
+  notes: string | null;
+  waitReason: WaitingOn["reason"] | null;
+  wakeAt: number | null;
+}
+
+/** A finished step, without its output. */
+export type StepRow = Omit<StepRecord, "output" | "queuedAt">;
+
+/** A run as users see it. */
+export function toRun(row: RunRow, finished: readonly StepRow[]): Run {
+  const names: string[] = JSON.parse(row.steps);
+  const byPosition = new Map(finished.map((step) => [step.position, step]));
+  const steps = names.map((name, position): RunStep => {
+    if (position === row.position) return currentStep(name, row);
+    // Steps are read after the run, and may have moved on since.
+    const step = position < (row.position ?? names.length) ? byPosition.get(position) : undefined;
+    return step ? finishedStep(name, step) : { name, status: "pending", attempts: 0 };
+  });
+  const until = row.waitReason === "no-worker" ? undefined : time(row.wakeAt);
+  return present({
+    id: row.id,
+    pipeline: row.pipeline,
+    status: row.status,
+    createdAt: time(row.createdAt),
+    updatedAt: time(row.finishedAt ?? row.changedAt ?? row.createdAt),
+    steps,
+    waitingOn: row.waitReason && present<WaitingOn>({ reason: row.waitReason, until }),
+    error: fromJson(row.error),
+    file: fromJson(row.file),
+    priority: row.priority || undefined,
+    lock: fromJson(row.lock),
+    caller: fromJson(row.caller),
+    dismissedAt: time(row.dismissedAt),
+  });
+}
+
+function finishedStep(name: string, step: StepRow): RunStep {
+  const failed = step.failedItems ?? 0;
+  return present({
+    name,
+    status: step.status,
+    attempts: step.attempts,
+    startedAt: time(step.startedAt),
+    finishedAt: time(step.finishedAt),
+    items: step.items === null ? undefined : { total: step.items, done: step.items - failed, failed },
+  });
+}
+
+function currentStep(name: string, row: RunRow): RunStep {
+  const { fan, progress, error } = fromJson<Notes>(row.notes) ?? {};
+  const isInPipe = row.status === "running" && row.state === "ready" && !fan;
+  const status: StepStatus = isInPipe ? "queued" : row.status;
+  return present({
+    name,
+    status,
+    attempts: Math.max(row.attempts ?? 0, fan ? Math.max(fan.attempts, 1) : 0),
+    startedAt: time(row.startedAt),
+    finishedAt: time(row.finishedAt),
+    items: fan && { total: fan.total, done: fan.done - fan.collected, failed: fan.failed + fan.collected },
+    progress,
+    error,
+  });
+}
+
+function time(milliseconds: number | null): string | undefined {
+  return milliseconds === null ? undefined : new Date(milliseconds).toISOString();
+}
+
+/** The object without its null and undefined fields. */
+function present<T>(fields: { [Key in keyof T]: T[Key] | null | undefined }): T {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null && value !== undefined)) as T;
+}

@@ -1,0 +1,120 @@
+import type { RunLedger, RunQuery, RunReport, RunState } from "../../engine/contracts/ledger.js";
+import { hasEnded, type Run } from "../../engine/run.js";
+import type { FailureRecord } from "../../engine/state/changes.js";
+import { HEAD } from "../../engine/state/task.js";
+import type { Driver } from "../sql/driver.js";
+import { allOf, oneOf, type Query, raw, sql } from "../sql/query.js";
+import { fromJson, toJson } from "../sql/rows.js";
+import { type RunRow, type StepRow, toRun } from "./run-view.js";
+
+/** A worker that is starting, or a run that was just submitted, gets this long before a step counts as unserved. */
+const NO_WORKER_AFTER_MS = 1000;
+
+const RESULT = sql`
+  case when r.status = 'succeeded' then (select output from steps where run_id = r.id order by position desc limit 1) end`;
+
+/** What the run of the head task `t` is waiting for, or null. Lists filter by it, so it is worked out in SQL. */
+function waitReason(now: number): Query {
+  const isUnserved = sql`
+    t.changed_at <= ${now - NO_WORKER_AFTER_MS} and t.pipe not in (select pipe from workers where expires_at > ${now})`;
+  const hasItems = (state: string) => sql`
+    exists (select 1 from tasks i where i.run_id = t.run_id and i.item >= 0 and i.state = ${state})`;
+  return sql`case t.state
+    when 'delayed' then 'delay'
+    when 'backoff' then 'retry'
+    when 'locked' then 'lock'
+    when 'signal' then 'signal'
+    when 'ready' then case when ${isUnserved} then 'no-worker' end
+    when 'joining' then case
+      when ${hasItems("running")} then null
+      when not ${hasItems("ready")} then 'retry'
+      when ${isUnserved} then 'no-worker' end
+    end`;
+}
+
+function unfinishedStatus(now: number): Query {
+  return sql`case
+    when (${waitReason(now)}) is not null then 'waiting'
+    when t.position = 0 and t.started_at is null then 'queued'
+    else 'running' end`;
+}
+
+/** The ids of the runs that a query asks for, newest first. */
+function selectIds(query: RunQuery, now: number): Query {
+  const { pipeline, caller, ids, step, code, before, deadOnly, limit } = query;
+  const status = deadOnly ? "failed" : query.status;
+  const pipelines = pipeline === undefined ? undefined : [pipeline].flat();
+  const filters = [
+    pipelines && (pipelines.length === 1 ? sql`r.pipeline = ${pipelines[0]}` : sql`r.pipeline ${oneOf(pipelines)}`),
+    caller !== undefined && sql`r.caller = ${toJson(caller)}`,
+    ids && sql`r.id ${oneOf(ids)}`,
+    step !== undefined && sql`r.error_step = ${toJson(step)}`,
+    code !== undefined && sql`r.error_code = ${toJson(code)}`,
+    deadOnly && sql`r.dismissed_at is null`,
+  ];
+  if (status !== undefined && !hasEnded(status)) {
+    // Unfinished runs are found through their head tasks, which are few however many runs have ended.
+    return sql`
+      select r.id from tasks t cross join runs r
+      where r.id = t.run_id and t.item = ${HEAD} and t.state not in ('halted', 'stopping')
+        and ${unfinishedStatus(now)} = ${status} and ${allOf([...filters, before !== undefined && sql`t.run_id < ${before}`])}
+      order by t.run_id desc limit ${limit}`;
+  }
+  // The status is written out, since a partial index serves only a query that names its condition.
+  const conditions = [
+    ...filters,
+    status && raw(`r.status = '${status}'`),
+    before !== undefined && sql`r.id < ${before}`,
+  ];
+  return sql`select r.id from runs r where ${allOf(conditions)} order by r.id desc limit ${limit}`;
+}
+
+/** Reading runs. */
+export function runLedger(driver: Driver): RunLedger {
+  const { reader } = driver;
+
+  async function reports(selected: (now: number) => Query, result: Query): Promise<RunReport[]> {
+    const now = await driver.now();
+    const rows = await reader.all<RunRow>(sql`
+      select r.id, r.pipeline, r.steps, r.file, r.priority, r.lock, r.caller, r.error, r.created_at, r.finished_at,
+        r.dismissed_at, t.position, t.state, t.attempts, t.started_at, t.changed_at, t.notes, ${result} as result,
+        case when r.status = 'open' then ${unfinishedStatus(now)} else r.status end as status,
+        ${waitReason(now)} as wait_reason,
+        (select min(i.wake_at) from tasks i where i.run_id = t.run_id) as wake_at
+      from runs r left join tasks t on t.run_id = r.id and t.item = ${HEAD}
+      where r.id ${selected(now)} order by r.id desc`);
+    const steps = await reader.all<StepRow>(sql`
+      select run_id, position, status, attempts, items, failed_items, started_at, finished_at from steps
+      where run_id ${oneOf(rows.map(({ id }) => id))}`);
+    const stepsByRun = new Map<string, StepRow[]>(rows.map(({ id }) => [id, []]));
+    for (const step of steps) stepsByRun.get(step.runId)?.push(step);
+    return rows.map((row) => ({ run: toRun(row, stepsByRun.get(row.id) ?? []), result: row.result }));
+  }
+
+  return {
+    get: async (id) => (await reports(() => sql`= ${id}`, RESULT))[0],
+
+    async list(query): Promise<Run[]> {
+      const found = await reports((now) => sql`in (${selectIds(query, now)})`, sql`null`);
+      return found.map(({ run }) => run);
+    },
+
+    ids: async (query) => (await reader.all<{ id: string }>(selectIds(query, await driver.now()))).map(({ id }) => id),
+
+    async states(ids) {
+      const rows = await reader.all<RunState>(sql`
+        select r.id, r.status, r.error, ${RESULT} as result from runs r where r.id ${oneOf(ids)}`);
+      for (const row of rows) row.error = fromJson(row.error);
+      return rows;
+    },
+
+    async failures(id, limit) {
+      const rows = await reader.all<FailureRecord>(sql`
+        select * from failures where run_id = ${id} order by failed_at desc, attempt desc limit ${limit}`);
+      return rows.reverse().map((row) => ({ ...row, error: fromJson(row.error) as FailureRecord["error"] }));
+    },
+
+    byKey: async (hash) =>
+      (await reader.first<{ runId: string }>(sql`select run_id from run_keys where hash = ${hash}`))?.runId,
+  };
+}

@@ -1,0 +1,103 @@
+import type { Renewal, Renewed, Settled, Settlement } from "../../engine/contracts/ledger.js";
+import { noted } from "../../engine/state/moves.js";
+import { applyOutcome, type Surroundings } from "../../engine/state/outcome.js";
+import { stopped } from "../../engine/state/run-life.js";
+import { HEAD, Lane, type Task } from "../../engine/state/task.js";
+import { held } from "../../engine/state/timers.js";
+import type { Operation } from "../sql/group-commit.js";
+import { sql } from "../sql/query.js";
+import { type Work, withHead } from "../sql/work.js";
+import { stow } from "./baggage.js";
+import { runHooks } from "./hooks.js";
+
+const COMMITTED: Settled = { kind: "committed" };
+const STALE: Settled = { kind: "stale" };
+
+/**
+ * The commonest write by far is a step that finished under its lease. It is applied to the task as the claim left it,
+ * without reading the row; if the fenced write then misses, the batch is tried again with every row read.
+ */
+function isRoutine({ lease, outcome, hooks, holds, secrets }: Settlement): boolean {
+  return lease.item === HEAD && outcome.kind === "done" && !hooks?.length && !holds?.length && !secrets?.size;
+}
+
+/** Ends attempts. */
+export const settle: Operation<Settlement, Settled> = {
+  locks: (settlement, isCareful) => (isRoutine(settlement) && !isCareful ? [] : withHead(settlement.lease)),
+
+  async apply(work, settlements) {
+    const { changes } = work;
+    const results: Settled[] = [];
+    for (const settlement of settlements) {
+      const { lease, run, outcome } = settlement;
+      const isAssumed = !work.isCareful && isRoutine(settlement);
+      const task = held(
+        changes,
+        isAssumed ? changes.load(lease) : changes.get(lease.runId, lease.item),
+        lease.fence,
+        0,
+      );
+      if (task?.state !== "running") {
+        if (task) stopped(changes, run, task);
+        results.push(STALE);
+      } else if (isAssumed) {
+        applyOutcome(changes, run, task, outcome, {});
+        results.push(COMMITTED);
+      } else {
+        results.push(await settleInFull(work, task, settlement));
+      }
+    }
+    return results;
+  },
+};
+
+async function settleInFull(work: Work, task: Task, settlement: Settlement): Promise<Settled> {
+  const { run, outcome, hooks } = settlement;
+  if (hooks?.length) {
+    const failure = await runHooks(work, hooks);
+    if (failure) return { kind: "hook-failed", error: failure.error };
+  }
+  await stow(work, run.id, settlement);
+
+  const around: Surroundings = {};
+  if (outcome.kind === "respread" || outcome.kind === "restart") await work.lockRun(run.id);
+  if (outcome.kind === "spread" || outcome.kind === "respread") around.base = await currentRank(work, task);
+  if (outcome.kind === "wait") {
+    const signal = await work.sql.first<{ output: string }>(sql`
+      select output from signals where run_id = ${run.id} and position = ${task.position}`);
+    around.signal = signal?.output;
+  }
+  if (outcome.kind === "restart") {
+    await work.flush();
+    await work.sql.run(sql`delete from lists where run_id = ${run.id}`);
+    await work.sql.run(sql`delete from items where run_id = ${run.id} and position = ${task.position}`);
+  }
+  applyOutcome(work.changes, run, task, outcome, around);
+  return COMMITTED;
+}
+
+/** The rank just behind the items that the pipe is serving now. */
+async function currentRank(work: Work, { pipe, priority }: Task): Promise<number> {
+  const ranks = await work.sql.first<{ next: number | null; served: number | null }>(sql`
+    select
+      (select min(rank) from tasks
+        where pipe = ${pipe} and lane = ${Lane.items} and priority = ${priority} and state = 'ready') as next,
+      (select max(rank) from tasks
+        where pipe = ${pipe} and lease_until is not null and lane = ${Lane.items} and priority = ${priority}) as served`);
+  return Math.max(ranks?.next ?? -1, ranks?.served ?? -1) + 1;
+}
+
+/** Extends leases, and stores their attempts' progress. The lease of a run that has ended is left to run out. */
+export const renew: Operation<{ renewals: readonly Renewal[]; leaseMs: number }, Renewed[]> = {
+  locks: ({ renewals }) => renewals.map(({ lease }) => lease),
+
+  apply: async ({ changes, now }, requests) =>
+    requests.map(({ renewals, leaseMs }) =>
+      renewals.map(({ lease, progress }) => {
+        const task = held(changes, changes.get(lease.runId, lease.item), lease.fence, leaseMs);
+        if (task?.state !== "running") return task ? "stopping" : "lost";
+        changes.put({ ...(progress ? noted(task, { progress }) : task), leaseUntil: now + leaseMs });
+        return "held";
+      }),
+    ),
+};

@@ -1,0 +1,97 @@
+import type { UpkeepLedger } from "../../engine/contracts/ledger.js";
+import type { Changes } from "../../engine/state/changes.js";
+import type { RunFacts, Task, TaskKey } from "../../engine/state/task.js";
+import { expire, missDeadline, wake } from "../../engine/state/timers.js";
+import type { Driver } from "../sql/driver.js";
+import type { GroupCommit } from "../sql/group-commit.js";
+import { oneOf, type Query, skipLocked, sql } from "../sql/query.js";
+import { headOf, withHead } from "../sql/work.js";
+import { lockRun } from "./control.js";
+import { deleteRuns } from "./delete-runs.js";
+
+/** The most rows that one part of a chore takes on, so that it never holds other writers up for long. */
+const PART = 500;
+
+/** Housekeeping. Each chore looks with a plain read first, so an idle ledger is not written to. */
+export function upkeepLedger(driver: Driver, commits: GroupCommit): UpkeepLedger {
+  const { reader } = driver;
+
+  async function move(due: Query, transition: (changes: Changes, run: RunFacts, task: Task) => void): Promise<number> {
+    const keys = await reader.all<TaskKey>(sql`select run_id, item from tasks where ${due} limit ${PART}`);
+    if (keys.length === 0) return 0;
+    await commits.write(async (work) => {
+      const runs = await work.facts(keys.map(({ runId }) => runId));
+      for (const { runId, item } of keys) {
+        const [run, task] = [runs.get(runId), work.changes.get(runId, item)];
+        if (run && task) transition(work.changes, run, task);
+      }
+    }, keys.flatMap(withHead));
+    return keys.length;
+  }
+
+  async function enforceDeadlines(now: number): Promise<number> {
+    const late = await ids(sql`deadline_at <= ${now}`);
+    if (late.length === 0) return 0;
+    await commits.write(async (work) => {
+      for (const id of late) {
+        const locked = await lockRun(work, id);
+        const isLate = await work.sql.first(sql`select 1 from runs where id = ${id} and deadline_at <= ${work.now}`);
+        if (locked?.head && isLate) missDeadline(work.changes, locked.run, locked.head);
+      }
+    }, late.map(headOf));
+    return late.length;
+  }
+
+  async function ids(condition: Query): Promise<string[]> {
+    const runs = await reader.all<{ id: string }>(sql`select id from runs where ${condition} limit ${PART}`);
+    return runs.map(({ id }) => id);
+  }
+
+  return {
+    upcoming: () =>
+      commits.write(async (work) => {
+        const next = await work.sql.first<Record<"timer" | "deadline" | "lease", number | null>>(sql`
+          select
+            (select min(wake_at) from tasks where wake_at is not null) as timer,
+            (select min(deadline_at) from runs where deadline_at is not null) as deadline,
+            (select min(lease_until) from tasks where lease_until is not null) as lease`);
+        const until = (at: number | null | undefined) => (at ?? Number.POSITIVE_INFINITY) - work.now;
+        return { timerInMs: Math.min(until(next?.timer), until(next?.deadline)), leaseInMs: until(next?.lease) };
+      }),
+
+    async wake() {
+      const now = await driver.now();
+      return (await enforceDeadlines(now)) + (await move(sql`wake_at <= ${now} order by wake_at, run_id`, wake));
+    },
+
+    rescue: async () => move(sql`lease_until is not null and lease_until <= ${await driver.now()}`, expire),
+
+    async prune() {
+      const expired = await ids(sql`expires_at <= ${await driver.now()}`);
+      if (expired.length === 0) return 0;
+      return commits.write(async (work) => {
+        const still = await work.sql.all<{ id: string }>(sql`
+          select id from runs where id ${oneOf(expired)} and expires_at <= ${work.now} ${skipLocked}`);
+        await deleteRuns(
+          work,
+          still.map(({ id }) => id),
+          work.now,
+        );
+        return still.length;
+      }, expired.map(headOf));
+    },
+
+    async tidy() {
+      const deleteKeys = (now: number) => sql`
+        delete from run_keys where hash in (select hash from run_keys where expires_at <= ${now} limit ${PART})`;
+      while ((await commits.write((work) => work.sql.run(deleteKeys(work.now)))) === PART);
+      await commits.write(async (work) => {
+        await work.sql.run(sql`delete from workers where expires_at <= ${work.now}`);
+        await work.sql.run(sql`delete from blob_pauses where expires_at <= ${work.now}`);
+      });
+      await driver.compact();
+    },
+
+    scrub: () => driver.scrub(),
+  };
+}

@@ -1,0 +1,24 @@
+import type { WorkerLedger } from "../../engine/contracts/ledger.js";
+import type { GroupCommit } from "../sql/group-commit.js";
+import { sql } from "../sql/query.js";
+
+/** Which steps have a live worker. */
+export function workerLedger(commits: GroupCommit): WorkerLedger {
+  return {
+    announce: (workerId, capacity, forMs) =>
+      commits.write(async (work) => {
+        const expiresAt = work.now + forMs;
+        const known = await work.sql.run(sql`update workers set expires_at = ${expiresAt} where id = ${workerId}`);
+        if (known === capacity.size) return;
+        for (const [pipe, slots] of capacity) {
+          await work.sql.run(sql`
+            insert into workers (id, pipe, slots, expires_at) values (${workerId}, ${pipe}, ${slots}, ${expiresAt})
+            on conflict do nothing`);
+        }
+      }),
+
+    async retire(workerId) {
+      await commits.write((work) => work.sql.run(sql`delete from workers where id = ${workerId}`));
+    },
+  };
+}

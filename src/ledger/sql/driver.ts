@@ -1,0 +1,139 @@
+import type { Lane, TaskKey } from "../../engine/state/task.js";
+import type { Dialect, Query } from "./query.js";
+
+/** What a statement returned. */
+export interface Result {
+  columns: readonly string[];
+  rows: unknown[][];
+  /** Rows inserted, updated or deleted. */
+  changed: number;
+}
+
+/** A column of a bulk statement, and where a row keeps its value. */
+export interface Column<Row> {
+  name: string;
+  type: "text" | "bigint" | "integer";
+  value(row: Row): string | number | null;
+}
+
+/** One statement for many rows: insert `set`, update `set` by `where`, or delete by `where`. */
+export interface Bulk<Row> {
+  verb: "insert" | "update" | "delete";
+  table: string;
+  set: readonly Column<Row>[];
+  where: readonly Column<Row>[];
+}
+
+/** A bulk statement with its rows. */
+export interface BulkWrite<Row = unknown> {
+  bulk: Bulk<Row>;
+  rows: readonly Row[];
+}
+
+/** The first `limit` ready tasks of one lane of a pipe. */
+export interface Want {
+  pipe: string;
+  lane: Lane;
+  limit: number;
+}
+
+/** A connection, in or out of a transaction. */
+export abstract class Session {
+  abstract readonly dialect: Dialect;
+
+  abstract execute(text: string, parameters?: readonly unknown[]): Promise<Result>;
+
+  /** The rows of a query, with camelCase keys. */
+  async all<Row>(query: Query): Promise<Row[]> {
+    const { text, parameters } = query.compile(this.dialect);
+    const { columns, rows } = await this.execute(text, parameters);
+    return toObjects<Row>(columns.map(camelCase), rows);
+  }
+
+  async first<Row>(query: Query): Promise<Row | undefined> {
+    return (await this.all<Row>(query))[0];
+  }
+
+  /** Runs a statement, and returns how many rows it changed. */
+  async run(query: Query): Promise<number> {
+    const { text, parameters } = query.compile(this.dialect);
+    return (await this.execute(text, parameters)).changed;
+  }
+}
+
+/** An open write transaction. These are the statements that differ by dialect, because they are hot. */
+export interface Writer extends Session {
+  /** The ledger's time when the transaction began. */
+  readonly now: number;
+  /** A number above that of any earlier claim. */
+  nextFence(): Promise<number>;
+  /** Runs the statements, which touch different rows, and returns how many rows each changed. */
+  write(writes: readonly BulkWrite[]): Promise<number[]>;
+  /** Locks those of the tasks that exist, and returns their values in the order of `TASK_COLUMNS`. */
+  lockTasks(keys: readonly TaskKey[]): Promise<unknown[][]>;
+  /** Like `lockTasks`, for the most urgent ready tasks that no other transaction has locked. */
+  lockReady(wants: readonly Want[]): Promise<unknown[][]>;
+  /** Keeps other transactions from taking the same names until this one ends. */
+  exclude(names: readonly string[]): Promise<void>;
+  /** Runs several statements that have no parameters. */
+  script(text: string): Promise<void>;
+  /** Fills a table from a backup, a chunk at a time. */
+  load(table: string, columns: readonly string[], chunks: AsyncIterable<unknown[][]>): Promise<void>;
+  /** Wakes other processes when this transaction commits. */
+  announce(): void;
+}
+
+/** A table, as the catalogue describes it. Generated columns are left out. */
+export interface TableShape {
+  name: string;
+  columns: string[];
+}
+
+/** A consistent view of the whole database. */
+export interface Reader extends Session {
+  /** The ordinary tables, in the order that they were made. */
+  tables(): Promise<TableShape[]>;
+  /** The rows of a query, a chunk at a time. */
+  scan(text: string): AsyncIterable<unknown[][]>;
+}
+
+/** A database, with the little that a ledger needs beyond portable SQL. */
+export interface Driver {
+  readonly dialect: Dialect;
+  /** For reads. It sees committed rows only. */
+  readonly reader: Session;
+  now(): Promise<number>;
+  /** Runs `work` in a write transaction, which is durable when this resolves. */
+  transaction<T>(work: (writer: Writer) => Promise<T>): Promise<T>;
+  /** Runs `work` on a consistent view, without holding up writers. */
+  snapshot<T>(work: (reader: Reader) => Promise<T>): Promise<T>;
+  /** Whether a table exists. */
+  has(session: Session, table: string): Promise<boolean>;
+  /** Sets the listener that is called when another process may have written. Undefined stops watching. */
+  onForeignWrite(listener: (() => void) | undefined): void;
+  /** Returns free space to the disk. */
+  compact(): Promise<void>;
+  /** Clears deleted rows out of the database's own files. */
+  scrub(): Promise<void>;
+  /** Says what and where the database is, without any secret. */
+  describe(): Promise<string>;
+  close(): Promise<void>;
+}
+
+/** Thrown inside a transaction that met another's writes, and should be tried again. */
+export class Conflict extends Error {
+  override readonly name = "Conflict";
+}
+
+/** Rows of values as objects with these keys. */
+export function toObjects<Row>(keys: readonly string[], rows: readonly unknown[][]): Row[] {
+  return rows.map((values) => {
+    const row: Record<string, unknown> = {};
+    for (let index = 0; index < keys.length; index++) row[keys[index] as string] = values[index];
+    return row as Row;
+  });
+}
+
+function camelCase(name: string): string {
+  return name.replace(/_([a-z])/g, (_, letter: string) => letter.toUpperCase());
+}

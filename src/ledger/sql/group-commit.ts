@@ -1,0 +1,177 @@
+import type { Claimed, Claimer, News, Standing } from "../../engine/contracts/ledger.js";
+import type { TaskKey } from "../../engine/state/task.js";
+import { hasCode, isOutage, MillraceError } from "../../pipeline/millrace-error.js";
+import { recordBacklog } from "../operations/backlog.js";
+import { claim } from "../operations/claim.js";
+import { passLocks } from "../operations/locks.js";
+import { Conflict, type Driver } from "./driver.js";
+import { Work } from "./work.js";
+
+/** A kind of write. All the pending writes of one kind are applied together. */
+export interface Operation<Input, Output> {
+  /** The tasks to lock before any operation of the transaction is applied. */
+  locks?(input: Input, isCareful: boolean): readonly TaskKey[];
+  /** Returns one output for each input. */
+  apply(work: Work, inputs: readonly Input[]): Promise<Output[]>;
+}
+
+interface Member {
+  operation: Operation<unknown, unknown>;
+  input: unknown;
+  resolve(output: unknown): void;
+  reject(error: unknown): void;
+}
+
+interface Errand<T> {
+  locks: readonly TaskKey[];
+  run(work: Work): Promise<T>;
+}
+
+const LARGEST_BATCH = 2000;
+const MOST_TRIES = 4;
+const NOTHING: Claimed = { leases: [] };
+
+/** Rare writes, which run one after another and may use SQL freely. */
+const oneByOne: Operation<Errand<unknown>, unknown> = {
+  locks: (errand) => errand.locks,
+  async apply(work, errands) {
+    const outputs = [];
+    for (const errand of errands) {
+      await work.flush();
+      outputs.push(await errand.run(work));
+    }
+    return outputs;
+  },
+};
+
+/** Stands in the batch for a claimer, who is served at its end. */
+const claiming: Operation<Claimer | undefined, undefined> = {
+  apply: async (_, claimers) => claimers.map(() => undefined),
+};
+
+/** Gathers the writes that arrive while one transaction is under way into the next, so that they share an fsync. */
+export class GroupCommit {
+  readonly #driver: Driver;
+  readonly #publish: (news: News) => void;
+  readonly #standing = new Set<Claimer>();
+  #waiting: Member[] = [];
+  #draining: Promise<void> | undefined;
+  #isClosed = false;
+
+  constructor(driver: Driver, publish: (news: News) => void) {
+    this.#driver = driver;
+    this.#publish = publish;
+  }
+
+  /** Applies the operation in the next transaction. Resolves once that is durable. */
+  add<Input, Output>(operation: Operation<Input, Output>, input: Input): Promise<Output> {
+    if (this.#isClosed) return Promise.reject(new MillraceError("closed", "The app has been stopped."));
+    return new Promise((resolve, reject) => {
+      this.#waiting.push({ operation, input, resolve, reject } as Member);
+      this.#draining ??= this.#drain();
+    });
+  }
+
+  /** Runs `run` in the next transaction, with these tasks locked. It is run again if the transaction is. */
+  write<T>(run: (work: Work) => Promise<T>, locks: readonly TaskKey[] = []): Promise<T> {
+    return this.add(oneByOne, { run, locks }) as Promise<T>;
+  }
+
+  claim(claimer: Claimer): Promise<void> {
+    return this.add(claiming, claimer);
+  }
+
+  standBy(claimer: Claimer): Standing {
+    this.#standing.add(claimer);
+    return {
+      poke: () => {
+        // Nobody waits for a poke. If its transaction fails, the next one claims instead.
+        if (this.#waiting.length === 0) this.add(claiming, undefined).catch(() => {});
+      },
+      cancel: () => this.#standing.delete(claimer),
+    };
+  }
+
+  /** Refuses new writes, and waits for the pending ones. */
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await this.#draining;
+  }
+
+  async #drain(): Promise<void> {
+    // The turn of the event loop lets callers who were just answered, and steps that were just started, join in.
+    await new Promise(setImmediate);
+    while (this.#waiting.length > 0) {
+      await this.#commit(this.#waiting.splice(0, LARGEST_BATCH), 1);
+      await new Promise(setImmediate);
+    }
+    this.#draining = undefined;
+  }
+
+  async #commit(batch: Member[], tries: number): Promise<void> {
+    try {
+      await this.#transact(batch, tries > 1);
+    } catch (error) {
+      const isHopeless = isOutage(error) || hasCode(error, "closed");
+      const mayRecover = error instanceof Conflict ? tries < MOST_TRIES : tries === 1 && batch.length === 1;
+      // A full disk may have room for the rest of a batch.
+      const maySplit = batch.length > 1 && (!isHopeless || hasCode(error, "storage-full"));
+      if (!isHopeless && mayRecover) {
+        await this.#commit(batch, tries + 1);
+      } else if (maySplit) {
+        const half = Math.ceil(batch.length / 2);
+        await this.#commit(batch.slice(0, half), 2);
+        await this.#commit(batch.slice(half), 2);
+      } else {
+        const reason = error instanceof Conflict ? new MillraceError("unavailable", "The ledger is too busy.") : error;
+        for (const member of batch) member.reject(reason);
+      }
+    }
+  }
+
+  async #transact(batch: Member[], isCareful: boolean): Promise<void> {
+    const groups = new Map<Member["operation"], Member[]>();
+    for (const member of batch) {
+      const group = groups.get(member.operation);
+      if (group) group.push(member);
+      else groups.set(member.operation, [member]);
+    }
+    const outputs: [Member[], unknown[]][] = [];
+    const claims = new Map<Claimer, Claimed>();
+    let news: News;
+    try {
+      news = await this.#driver.transaction(async (writer) => {
+        const work = new Work(writer, isCareful);
+        await work.lock(batch.flatMap(({ operation, input }) => operation.locks?.(input, isCareful) ?? []));
+        for (const [operation, members] of groups) {
+          outputs.push([members, await operation.apply(work, members.map(inputOf))]);
+        }
+        await passLocks(work);
+        const guests = (groups.get(claiming) ?? []).flatMap((member) => (member.input as Claimer | undefined) ?? []);
+        for (const claimer of new Set([...this.#standing, ...guests])) {
+          const order = claimer.order();
+          if (!order) continue;
+          claims.set(claimer, NOTHING);
+          claims.set(claimer, await claim(work, order));
+        }
+        await work.flush();
+        await recordBacklog(work);
+        const { news } = work;
+        if (news.hasReady || news.endings.length > 0 || news.timerInMs !== undefined) writer.announce();
+        return news;
+      });
+    } catch (error) {
+      for (const claimer of claims.keys()) claimer.accept(NOTHING);
+      throw error;
+    }
+    for (const [members, results] of outputs) {
+      for (let index = 0; index < members.length; index++) members[index]?.resolve(results[index]);
+    }
+    for (const [claimer, claimed] of claims) claimer.accept(claimed);
+    this.#publish(news);
+  }
+}
+
+function inputOf(member: Member): unknown {
+  return member.input;
+}

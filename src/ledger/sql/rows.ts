@@ -1,0 +1,228 @@
+import type { FailureRecord, ItemRecord, StepRecord } from "../../engine/state/changes.js";
+import type { Lane, RunFacts, Task, TaskState } from "../../engine/state/task.js";
+import type { Bulk, Column } from "./driver.js";
+
+// Users' text (locks, file names, errors) is stored as JSON, which escapes the NULs and lone surrogates that the
+// databases would cut or refuse.
+
+const text = <Row>(name: string, value: Column<Row>["value"]): Column<Row> => ({ name, type: "text", value });
+const small = <Row>(name: string, value: Column<Row>["value"]): Column<Row> => ({ name, type: "integer", value });
+const big = <Row>(name: string, value: Column<Row>["value"]): Column<Row> => ({ name, type: "bigint", value });
+const insert = <Row>(table: string, set: Column<Row>[]): Bulk<Row> => ({ verb: "insert", table, set, where: [] });
+
+/** A value for a JSON column. */
+export function toJson(value: unknown): string | null {
+  return value === null || value === undefined ? null : JSON.stringify(value);
+}
+
+/** The value of a JSON column. */
+export function fromJson<T>(json: unknown): T | null {
+  return json === null ? null : JSON.parse(json as string);
+}
+
+const TASK: Column<Task>[] = [
+  text("run_id", (task) => task.runId),
+  small("item", (task) => task.item),
+  small("round", (task) => task.round),
+  small("position", (task) => task.position),
+  text("pipe", (task) => task.pipe),
+  small("lane", (task) => task.lane),
+  text("state", (task) => task.state),
+  small("priority", (task) => task.priority),
+  big("rank", (task) => task.rank),
+  big("fence", (task) => task.fence),
+  big("lease_until", (task) => task.leaseUntil),
+  big("wake_at", (task) => task.wakeAt),
+  small("attempts", (task) => task.attempts),
+  small("lost", (task) => task.lost),
+  small("dispatch", (task) => task.dispatch),
+  big("sent_at", (task) => task.sentAt),
+  big("queued_at", (task) => task.queuedAt),
+  big("started_at", (task) => task.startedAt),
+  big("changed_at", (task) => task.changedAt),
+  text("notes", (task) => toJson(task.notes)),
+];
+
+/** The select list that `toTask` reads, for the table alias `t`. */
+export const TASK_COLUMNS = TASK.map(({ name }) => `t.${name}`).join(", ");
+
+/** A task from its values, in the order of `TASK_COLUMNS`. */
+export function toTask(values: readonly unknown[]): Task {
+  return {
+    runId: values[0] as string,
+    item: values[1] as number,
+    round: values[2] as number,
+    position: values[3] as number,
+    pipe: values[4] as string,
+    lane: values[5] as Lane,
+    state: values[6] as TaskState,
+    priority: values[7] as number,
+    rank: values[8] as number,
+    fence: values[9] as number,
+    leaseUntil: values[10] as number | null,
+    wakeAt: values[11] as number | null,
+    attempts: values[12] as number,
+    lost: values[13] as number,
+    dispatch: values[14] as number,
+    sentAt: values[15] as number | null,
+    queuedAt: values[16] as number,
+    startedAt: values[17] as number | null,
+    changedAt: values[18] as number,
+    notes: fromJson(values[19]),
+  };
+}
+
+/** A task that the database has, and what it becomes. */
+export interface TaskUpdate {
+  before: Task;
+  after: Task;
+}
+
+// A task is written only if it is still as it was read. That is the fence.
+const UNCHANGED: Column<{ before: Task }>[] = [
+  text("run_id", ({ before }) => before.runId),
+  small("item", ({ before }) => before.item),
+  big("fence", ({ before }) => before.fence),
+  text("state", ({ before }) => before.state),
+];
+
+export const insertTasks = insert("tasks", TASK);
+
+export const updateTasks: Bulk<TaskUpdate> = {
+  verb: "update",
+  table: "tasks",
+  set: TASK.slice(2).map((column) => ({ ...column, value: ({ after }) => column.value(after) })),
+  where: UNCHANGED,
+};
+
+export const deleteTasks: Bulk<{ before: Task }> = { verb: "delete", table: "tasks", set: [], where: UNCHANGED };
+
+/** A run, as it is first written. */
+export interface NewRun {
+  run: RunFacts;
+  caller: string | null;
+  keyHash: string | null;
+  createdAt: number;
+  deadlineAt: number | null;
+}
+
+export const insertRuns = insert<NewRun>("runs", [
+  text("id", ({ run }) => run.id),
+  text("pipeline", ({ run }) => run.pipeline),
+  text("steps", ({ run }) => toJson(run.steps)),
+  text("input", ({ run }) => run.input),
+  text("file", ({ run }) => toJson(run.file)),
+  small("priority", ({ run }) => run.priority),
+  text("lock", ({ run }) => toJson(run.lock)),
+  big("retention_ms", ({ run }) => run.retentionMs),
+  big("deadline_ms", ({ run }) => run.deadlineMs),
+  text("caller", ({ caller }) => toJson(caller)),
+  text("key_hash", ({ keyHash }) => keyHash),
+  big("created_at", ({ createdAt }) => createdAt),
+  big("deadline_at", ({ deadlineAt }) => deadlineAt),
+]);
+
+/** The select list that `toFacts` reads, for the table alias `r`. */
+export const FACT_COLUMNS =
+  "r.id, r.pipeline, r.steps, r.input, r.file, r.priority, r.lock, r.retention_ms, r.deadline_ms";
+
+/** A row with `FACT_COLUMNS`. */
+export type FactRow = Omit<RunFacts, "steps" | "file"> & { steps: string; file: string | null };
+
+/** A run's facts from its row. */
+export function toFacts(row: FactRow): RunFacts {
+  return {
+    id: row.id,
+    pipeline: row.pipeline,
+    steps: JSON.parse(row.steps),
+    input: row.input,
+    file: fromJson(row.file),
+    priority: row.priority,
+    lock: fromJson(row.lock),
+    retentionMs: row.retentionMs,
+    deadlineMs: row.deadlineMs,
+  };
+}
+
+/** A run's row when it ends. */
+export interface EndedRun {
+  id: string;
+  status: string;
+  error: { code: string; step: string } | null;
+  finishedAt: number;
+  expiresAt: number | null;
+}
+
+export const endRuns: Bulk<EndedRun> = {
+  verb: "update",
+  table: "runs",
+  set: [
+    text("status", (run) => run.status),
+    text("error", (run) => toJson(run.error)),
+    text("error_code", (run) => toJson(run.error?.code)),
+    text("error_step", (run) => toJson(run.error?.step)),
+    big("finished_at", (run) => run.finishedAt),
+    big("expires_at", (run) => run.expiresAt),
+    big("deadline_at", () => null),
+  ],
+  where: [text("id", (run) => run.id)],
+};
+
+export const insertSteps = insert<StepRecord>("steps", [
+  text("run_id", (step) => step.runId),
+  small("position", (step) => step.position),
+  text("status", (step) => step.status),
+  small("attempts", (step) => step.attempts),
+  small("items", (step) => step.items),
+  small("failed_items", (step) => step.failedItems),
+  text("output", (step) => step.output),
+  big("queued_at", (step) => step.queuedAt),
+  big("started_at", (step) => step.startedAt),
+  big("finished_at", (step) => step.finishedAt),
+]);
+
+export const insertItems = insert<ItemRecord>("items", [
+  text("run_id", (item) => item.runId),
+  small("position", (item) => item.position),
+  small("item", (item) => item.item),
+  text("status", (item) => item.status),
+  small("attempts", (item) => item.attempts),
+  text("output", (item) => item.output),
+  big("started_at", (item) => item.startedAt),
+  big("finished_at", (item) => item.finishedAt),
+]);
+
+export const insertFailures = insert<FailureRecord>("failures", [
+  text("run_id", (failure) => failure.runId),
+  small("position", (failure) => failure.position),
+  small("item", (failure) => failure.item),
+  small("attempt", (failure) => failure.attempt),
+  text("error", (failure) => toJson(failure.error)),
+  big("failed_at", (failure) => failure.failedAt),
+]);
+
+export const insertLists = insert<{ runId: string; list: string }>("lists", [
+  text("run_id", (row) => row.runId),
+  text("list", (row) => row.list),
+]);
+
+/** An idempotency key, or a trigger's cause. */
+export interface RunKey {
+  hash: string;
+  runId: string;
+  fingerprint: string | null;
+  expiresAt: number | null;
+}
+
+export const insertRunKeys = insert<RunKey>("run_keys", [
+  text("hash", (key) => key.hash),
+  text("run_id", (key) => key.runId),
+  text("fingerprint", (key) => key.fingerprint),
+  big("expires_at", (key) => key.expiresAt),
+]);
+
+export const insertLockTurns = insert<{ lock: string; turn: number; runId: string }>("lock_turns", [
+  text("lock", (row) => row.lock),
+  big("turn", (row) => row.turn),
+  text("run_id", (row) => row.runId),
+]);

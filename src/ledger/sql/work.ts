@@ -1,0 +1,145 @@
+import type { News } from "../../engine/contracts/ledger.js";
+import { Changes, type Ending } from "../../engine/state/changes.js";
+import { HEAD, type RunFacts, type Task, type TaskKey } from "../../engine/state/task.js";
+import { type Bulk, type BulkWrite, Conflict, type Writer } from "./driver.js";
+import { forUpdate, oneOf, type Query, raw, sql } from "./query.js";
+import * as rows from "./rows.js";
+
+/**
+ * One write transaction. Operations load tasks into `changes`, the engine's transitions edit them there, and `flush`
+ * writes the net effect in a few bulk statements.
+ *
+ * To keep writers from deadlocking, a run's head task is locked before any other row of that run.
+ */
+export class Work {
+  readonly sql: Writer;
+  readonly now: number;
+  readonly changes: Changes;
+  /** Set when this is a second try: nothing may be assumed, and the first try may have committed. */
+  readonly isCareful: boolean;
+  /** How the number of unfinished runs has changed, by pipeline. */
+  readonly backlog = new Map<string, number>();
+  readonly #endings: Ending[] = [];
+  #queued: BulkWrite[] = [];
+  #hasReady = false;
+  #timerAt = Number.POSITIVE_INFINITY;
+
+  constructor(writer: Writer, isCareful: boolean) {
+    this.sql = writer;
+    this.now = writer.now;
+    this.changes = new Changes(writer.now);
+    this.isCareful = isCareful;
+  }
+
+  /** Locks and loads these tasks, heads first. */
+  async lock(keys: readonly TaskKey[]): Promise<void> {
+    const unknown = keys.filter((key) => !this.changes.knows(key));
+    if (unknown.length > 0)
+      for (const values of await this.sql.lockTasks(unknown)) this.changes.load(rows.toTask(values));
+  }
+
+  /** Locks and loads the tasks that meet the condition, on the alias `t`. Returns them as they now stand. */
+  async lockWhere(condition: Query): Promise<Task[]> {
+    const query = sql`select ${raw(rows.TASK_COLUMNS)} from tasks t where ${condition}`;
+    const { text, parameters } = query.compile(this.sql.dialect);
+    const found = await this.sql.execute(text, parameters);
+    return found.rows.flatMap((values) => this.changes.load(rows.toTask(values)) ?? []);
+  }
+
+  /** Locks and loads every task of a run. */
+  async lockRun(runId: string): Promise<void> {
+    await this.lockWhere(sql`t.run_id = ${runId} order by t.item ${forUpdate}`);
+  }
+
+  /** The facts of those runs that exist, by id. */
+  async facts(runIds: readonly string[]): Promise<Map<string, RunFacts>> {
+    const query = sql`select ${raw(rows.FACT_COLUMNS)} from runs r where r.id ${oneOf(runIds)}`;
+    return new Map((await this.sql.all<rows.FactRow>(query)).map((row) => [row.id, rows.toFacts(row)]));
+  }
+
+  /** Adds rows to the next flush. */
+  queue<Row>(bulk: Bulk<Row>, added: readonly Row[]): void {
+    if (added.length > 0) this.#queued.push({ bulk, rows: added } as BulkWrite);
+  }
+
+  countBacklog(pipeline: string, change: number): void {
+    this.backlog.set(pipeline, (this.backlog.get(pipeline) ?? 0) + change);
+  }
+
+  /** Notes a timer that is not a task's, such as a deadline. */
+  setTimer(at: number | null): void {
+    if (at !== null && at < this.#timerAt) this.#timerAt = at;
+  }
+
+  /** Writes everything that is pending, so that queries see it. */
+  async flush(): Promise<void> {
+    const { records } = this.changes;
+    this.#queueTasks();
+    this.queue(rows.insertSteps, records.steps);
+    this.queue(rows.insertItems, records.items);
+    this.queue(rows.insertFailures, records.failures);
+    this.queue(rows.insertLists, records.lists);
+    this.queue(
+      rows.endRuns,
+      records.endings.map((ending) => this.#end(ending)),
+    );
+    const writes = this.#queued;
+    this.#queued = [];
+    this.changes.markWritten();
+    if (writes.length === 0) return;
+
+    const counts = await this.sql.write(writes);
+    if (writes.some((write, index) => write.rows.length !== counts[index])) {
+      throw new Conflict("A task changed after it was read");
+    }
+    for (const { runId, position } of records.joined) {
+      await this.sql.run(sql`delete from lists where run_id = ${runId}`);
+      await this.sql.run(sql`update items set output = null where run_id = ${runId} and position = ${position}`);
+    }
+    if (records.endings.length > 0) {
+      const ended = records.endings.map(({ run }) => run.id);
+      await this.sql.run(sql`update secrets set value = null where run_id ${oneOf(ended)}`);
+    }
+  }
+
+  /** What has been flushed, for those who wait. */
+  get news(): News {
+    const timerInMs = Number.isFinite(this.#timerAt) ? this.#timerAt - this.now : undefined;
+    return { hasReady: this.#hasReady, timerInMs, endings: this.#endings, isForeign: false };
+  }
+
+  #queueTasks(): void {
+    const inserts: Task[] = [];
+    const updates: rows.TaskUpdate[] = [];
+    const deletes: { before: Task }[] = [];
+    for (const { before, after } of this.changes.edited) {
+      if (before && after) updates.push({ before, after });
+      else if (after) inserts.push(after);
+      else if (before) deletes.push({ before });
+      if (after?.state === "ready" && before?.state !== "ready") this.#hasReady = true;
+      this.setTimer(after?.wakeAt ?? null);
+    }
+    this.queue(rows.updateTasks, updates);
+    this.queue(rows.deleteTasks, deletes);
+    this.queue(rows.insertTasks, inserts);
+  }
+
+  #end(ending: Ending): rows.EndedRun {
+    const { run, status, error } = ending;
+    this.#endings.push(ending);
+    this.countBacklog(run.pipeline, -1);
+    // A dead letter's retention starts when it is dismissed.
+    const expiresAt = status === "failed" || run.retentionMs === null ? null : this.now + run.retentionMs;
+    return { id: run.id, status, error, finishedAt: this.now, expiresAt };
+  }
+}
+
+/** The key of a run's head task. */
+export function headOf(runId: string): TaskKey {
+  return { runId, item: HEAD };
+}
+
+/** The keys to lock in order to change a task: its own, and its head's. */
+export function withHead(task: TaskKey): TaskKey[] {
+  return task.item === HEAD ? [task] : [headOf(task.runId), task];
+}

@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "@photostructure/sqlite";
+import { LRUCache } from "lru-cache";
+import { MillraceError } from "../../pipeline/millrace-error.js";
+import { type Result, Session } from "../sql/driver.js";
+
+/** How long to wait for another process to give up a lock. */
+const PATIENCE_MS = 10_000;
+
+const Code = { busy: 5, ioError: 10, full: 13, cannotOpen: 14 };
+
+/** A prepared statement that returns its rows as lists of values. */
+export interface Prepared {
+  statement: StatementSyncInstance;
+  columns: string[];
+}
+
+/** One connection to the database file. */
+export class Connection extends Session {
+  readonly dialect = "sqlite";
+  readonly #file: string;
+  readonly #db: DatabaseSyncInstance;
+  readonly #statements = new LRUCache<string, Prepared>({ max: 400 });
+
+  constructor(file: string, { readOnly = false } = {}) {
+    super();
+    this.#file = file;
+    // With no timeout SQLite reports a busy lock at once, and we wait for it without blocking the event loop.
+    this.#db = new DatabaseSync(file, { readOnly, timeout: 0 });
+  }
+
+  get isOpen(): boolean {
+    return this.#db.isOpen;
+  }
+
+  get isInTransaction(): boolean {
+    return this.#db.isOpen && this.#db.isTransaction;
+  }
+
+  execute(text: string, parameters: readonly unknown[] = []): Promise<Result> {
+    return this.attempt(() => {
+      const { statement, columns } = this.prepare(text);
+      const values = parameters.map((value) => (typeof value === "boolean" ? Number(value) : (value ?? null)));
+      if (columns.length === 0) return { columns, rows: [], changed: Number(statement.run(...values).changes) };
+      const rows = statement.all(...values) as unknown[][];
+      return { columns, rows, changed: rows.length };
+    });
+  }
+
+  script(text: string): Promise<void> {
+    return this.attempt(() => {
+      // A cached statement would go on reporting the columns that its tables used to have.
+      this.#statements.clear();
+      this.#db.exec(text);
+    });
+  }
+
+  prepare(text: string): Prepared {
+    let prepared = this.#statements.get(text);
+    if (!prepared) {
+      if (/^\s*(alter|drop)\b/i.test(text)) this.#statements.clear();
+      const statement = this.#db.prepare(text);
+      statement.setReturnArrays(true);
+      prepared = { statement, columns: statement.columns().map(({ name }) => name) };
+      // Another process's migration can change what `*` stands for.
+      if (!/[\s.]\*/.test(text)) this.#statements.set(text, prepared);
+    }
+    return prepared;
+  }
+
+  /** Runs `action`, again and again while another process has the lock that it needs. */
+  async attempt<T>(action: () => T): Promise<T> {
+    for (let waited = 0; ; ) {
+      if (!this.#db.isOpen) throw new MillraceError("closed", "The app has been stopped.");
+      try {
+        return action();
+      } catch (error) {
+        if (!isBusy(error) || waited >= PATIENCE_MS) throw this.#explain(error);
+      }
+      const pause = waited < 200 ? 1 : 10;
+      await sleep(pause);
+      waited += pause;
+    }
+  }
+
+  close(): void {
+    if (this.#db.isOpen) this.#db.close();
+  }
+
+  #explain(cause: unknown): unknown {
+    const code = primaryCode(cause);
+    if (isBusy(cause)) {
+      const message = `Another process has held the lock on ${this.#file} for ${PATIENCE_MS / 1000} s. It may be frozen.`;
+      return new MillraceError("unavailable", message, { cause });
+    }
+    if (code === Code.full)
+      return new MillraceError("storage-full", "The disk that holds the ledger is full.", { cause });
+    if (code === Code.ioError || code === Code.cannotOpen) {
+      return new MillraceError("unavailable", `The ledger's disk failed: ${(cause as Error).message}.`, { cause });
+    }
+    return cause;
+  }
+}
+
+function primaryCode(error: unknown): number {
+  const { errcode, sqliteCode } = (error ?? {}) as { errcode?: number; sqliteCode?: number };
+  return (errcode ?? sqliteCode ?? 0) & 0xff;
+}
+
+function isBusy(error: unknown): boolean {
+  return primaryCode(error) === Code.busy;
+}

@@ -1,0 +1,150 @@
+import { mkdir } from "node:fs/promises";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Clock } from "../../engine/clock.js";
+import { MillraceError } from "../../pipeline/millrace-error.js";
+import type { Driver, Reader, Session, Writer } from "../sql/driver.js";
+import { sql } from "../sql/query.js";
+import { Connection } from "./connection.js";
+import { SqliteReader } from "./reader.js";
+import { SqliteWriter } from "./writer.js";
+
+/** How often to look for other processes' writes. A look is one read of shared memory. */
+const POLL_MS = 40;
+const PAGES_PER_VACUUM = 1000;
+const SCRUB_TRIES = 100;
+
+// `auto_vacuum` lets pruning return space, and can be set only before the first table is made. `secure_delete`
+// overwrites what is deleted, which is what makes erasing real.
+const PRAGMAS = `
+  pragma auto_vacuum = incremental;
+  pragma journal_mode = wal;
+  pragma synchronous = full;
+  pragma fullfsync = on;
+  pragma secure_delete = on;
+  pragma temp_store = memory;
+  pragma cache_size = -32000;
+  pragma wal_autocheckpoint = 4000;
+  pragma journal_size_limit = 33554432;`;
+
+/** Opens, and if need be makes, the SQLite database in `file`. With `readOnly` it changes nothing. */
+export async function openSqlite(file: string, clock: Clock, { readOnly = false } = {}): Promise<Driver> {
+  let writer: Connection | undefined;
+  try {
+    if (!readOnly) await mkdir(path.dirname(file), { recursive: true, mode: 0o700 });
+    writer = new Connection(file, { readOnly });
+    await writer.script(readOnly ? "select count(*) from sqlite_schema" : PRAGMAS);
+    return new SqliteDriver(file, clock, writer, new Connection(file, { readOnly: true }));
+  } catch (cause) {
+    writer?.close();
+    if (cause instanceof MillraceError) throw cause;
+    throw new MillraceError("unavailable", `Cannot open the ledger at ${file}: ${(cause as Error).message}.`, {
+      cause,
+    });
+  }
+}
+
+class SqliteDriver implements Driver {
+  readonly dialect = "sqlite";
+  readonly reader: Connection;
+  readonly #file: string;
+  readonly #clock: Clock;
+  readonly #writer: Connection;
+  #turn: Promise<unknown> = Promise.resolve();
+  #poll: NodeJS.Timeout | undefined;
+
+  constructor(file: string, clock: Clock, writer: Connection, reader: Connection) {
+    this.#file = file;
+    this.#clock = clock;
+    this.#writer = writer;
+    this.reader = reader;
+  }
+
+  async now(): Promise<number> {
+    return this.#clock.now();
+  }
+
+  transaction<T>(work: (writer: Writer) => Promise<T>): Promise<T> {
+    return this.#inTurn(async () => {
+      await this.#writer.execute("begin immediate");
+      try {
+        const result = await work(new SqliteWriter(this.#writer, this.#clock.now()));
+        await this.#writer.execute("commit");
+        return result;
+      } catch (error) {
+        if (this.#writer.isInTransaction) await this.#writer.execute("rollback");
+        throw error;
+      }
+    });
+  }
+
+  async snapshot<T>(work: (reader: Reader) => Promise<T>): Promise<T> {
+    const reader = new SqliteReader(this.#file, { readOnly: true });
+    try {
+      await reader.execute("begin");
+      return await work(reader);
+    } finally {
+      reader.close();
+    }
+  }
+
+  async has(session: Session, table: string): Promise<boolean> {
+    return (await session.first(sql`select 1 from sqlite_schema where name = ${table}`)) !== undefined;
+  }
+
+  onForeignWrite(listener: (() => void) | undefined): void {
+    clearInterval(this.#poll);
+    if (!listener || !this.#writer.isOpen) return;
+    let seen = this.#dataVersion();
+    this.#poll = setInterval(() => {
+      const version = this.#dataVersion() ?? seen;
+      if (version !== seen) listener();
+      seen = version;
+    }, POLL_MS).unref();
+  }
+
+  async compact(): Promise<void> {
+    const freePages = async () => (await this.reader.execute("pragma freelist_count")).rows[0]?.[0] as number;
+    const parts = Math.floor((await freePages()) / PAGES_PER_VACUUM);
+    for (let part = 0; part < parts; part++) {
+      await this.#inTurn(() => this.#writer.script(`pragma incremental_vacuum(${PAGES_PER_VACUUM})`));
+      await sleep(5);
+    }
+    if (parts > 0) await this.scrub();
+  }
+
+  /** Deleted rows stay readable in the write-ahead log until it is emptied, which readers can put off. */
+  async scrub(): Promise<void> {
+    for (let tries = 0; tries < SCRUB_TRIES; tries++) {
+      const { rows } = await this.#inTurn(() => this.#writer.execute("pragma wal_checkpoint(truncate)"));
+      if (rows[0]?.[0] === 0) return;
+      await sleep(20);
+    }
+  }
+
+  async describe(): Promise<string> {
+    return `SQLite ${(await this.reader.execute("select sqlite_version()")).rows[0]?.[0]} at ${this.#file}`;
+  }
+
+  async close(): Promise<void> {
+    clearInterval(this.#poll);
+    this.reader.close();
+    this.#writer.close();
+  }
+
+  /** A number that changes when any connection but the writer commits. */
+  #dataVersion(): number | undefined {
+    try {
+      return (this.#writer.prepare("pragma data_version").statement.get() as [number])[0];
+    } catch {
+      // The database is busy or failing. The next look will tell.
+      return undefined;
+    }
+  }
+
+  #inTurn<T>(action: () => Promise<T>): Promise<T> {
+    const result = this.#turn.then(action);
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+}

@@ -1,0 +1,105 @@
+import type { TaskKey } from "../../engine/state/task.js";
+import { type Bulk, type BulkWrite, type Result, Session, type Want, type Writer } from "../sql/driver.js";
+import { quoted } from "../sql/query.js";
+import { TASK_COLUMNS } from "../sql/rows.js";
+import type { Connection } from "./connection.js";
+
+// Rows cross from SQLite as one JSON text, which is about twice as fast as crossing value by value.
+const TASKS_BY_KEY = `
+  select json_group_array(json_array(${TASK_COLUMNS}))
+  from json_each(?) k cross join tasks t on t.run_id = k.value ->> 0 and t.item = k.value ->> 1`;
+
+const READY_TASKS = `
+  select json_group_array(json_array(${TASK_COLUMNS})) from (
+    select ${TASK_COLUMNS} from tasks t indexed by tasks_ready where pipe = ? and lane = ? and state = 'ready'
+    order by priority desc, rank, run_id, item limit cast(? as integer)
+  ) t`;
+
+const statements = new WeakMap<object, string>();
+
+/** A write transaction on SQLite. It is the only writer, so it has no need to lock rows or names. */
+export class SqliteWriter extends Session implements Writer {
+  readonly dialect = "sqlite";
+  readonly now: number;
+  readonly #connection: Connection;
+
+  constructor(connection: Connection, now: number) {
+    super();
+    this.#connection = connection;
+    this.now = now;
+  }
+
+  execute(text: string, parameters?: readonly unknown[]): Promise<Result> {
+    return this.#open().execute(text, parameters);
+  }
+
+  script(text: string): Promise<void> {
+    return this.#open().script(text);
+  }
+
+  async nextFence(): Promise<number> {
+    return (await this.execute("update fences set last = last + 1 returning last")).rows[0]?.[0] as number;
+  }
+
+  write(writes: readonly BulkWrite[]): Promise<number[]> {
+    const connection = this.#open();
+    return connection.attempt(() =>
+      writes.map(({ bulk, rows }) => {
+        const { statement } = connection.prepare(statementOf(bulk));
+        const columns = [...bulk.set, ...bulk.where];
+        let changed = 0;
+        for (const row of rows) changed += Number(statement.run(...columns.map(({ value }) => value(row))).changes);
+        return changed;
+      }),
+    );
+  }
+
+  lockTasks(keys: readonly TaskKey[]): Promise<unknown[][]> {
+    const pairs = JSON.stringify(keys.map(({ runId, item }) => [runId, item]));
+    return this.#open().attempt(() => this.#packed(TASKS_BY_KEY, pairs));
+  }
+
+  lockReady(wants: readonly Want[]): Promise<unknown[][]> {
+    return this.#open().attempt(() =>
+      wants.flatMap(({ pipe, lane, limit }) => this.#packed(READY_TASKS, pipe, lane, limit)),
+    );
+  }
+
+  async load(table: string, columns: readonly string[], chunks: AsyncIterable<unknown[][]>): Promise<void> {
+    await this.execute("pragma defer_foreign_keys = on");
+    const text = `insert into ${quoted(table)} (${columns.map(quoted)}) values (${columns.map(() => "?")})`;
+    for await (const rows of chunks) for (const row of rows) await this.execute(text, row);
+  }
+
+  async exclude(): Promise<void> {}
+
+  // Other processes poll the database's version instead.
+  announce(): void {}
+
+  #packed(text: string, ...parameters: unknown[]): unknown[][] {
+    const [json] = this.#connection.prepare(text).statement.get(...parameters) as [string];
+    return JSON.parse(json);
+  }
+
+  /** Some errors make SQLite roll back by itself. A later statement must not then commit alone. */
+  #open(): Connection {
+    if (this.#connection.isOpen && !this.#connection.isInTransaction)
+      throw new Error("The transaction was rolled back.");
+    return this.#connection;
+  }
+}
+
+function statementOf(bulk: Bulk<unknown>): string {
+  let text = statements.get(bulk);
+  if (text === undefined) {
+    const set = bulk.set.map(({ name }) => name);
+    const where = bulk.where.map(({ name }) => `${name} = ?`).join(" and ");
+    text = {
+      insert: `insert into ${bulk.table} (${set}) values (${set.map(() => "?")})`,
+      update: `update ${bulk.table} set ${set.map((name) => `${name} = ?`)} where ${where}`,
+      delete: `delete from ${bulk.table} where ${where}`,
+    }[bulk.verb];
+    statements.set(bulk, text);
+  }
+  return text;
+}
