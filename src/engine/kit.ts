@@ -96,6 +96,8 @@ export interface KitOptions {
   derived?: { tables: readonly string[]; rebuild(tx: Transaction): unknown };
   routes?: readonly KitRoute[];
   commands?: readonly KitCommand[];
+  /** For `doctor`, by name. Each says what it found, or throws what is wrong, and changes nothing. */
+  checks?: Readonly<Record<string, () => Awaitable<string>>>;
 }
 
 /** Pipelines together with their tables, routes and commands. */
@@ -103,8 +105,8 @@ export interface Kit extends KitRef, Required<Omit<KitOptions, "name" | "derived
 
 /** Makes a kit. It goes in the config's `pipelines`. Kits of one name count as one, so their tables are made once. */
 export function defineKit(options: KitOptions): Kit {
-  checkOptions(options, ["name", "pipelines", "migrations", "derived", "routes", "commands"], "defineKit");
-  const { name, pipelines = [], migrations = [], derived, routes = [], commands = [] } = options;
+  checkOptions(options, ["name", "pipelines", "migrations", "derived", "routes", "commands", "checks"], "defineKit");
+  const { name, pipelines = [], migrations = [], derived, routes = [], commands = [], checks = {} } = options;
   const place = `kit ${shown(checkName(name, "defineKit, name"))}`;
   for (const [part, list] of Object.entries({ pipelines, migrations, routes, commands })) {
     if (!Array.isArray(list)) throw configError(`${place}, ${part}`, `expected a list, not ${shown(list)}.`);
@@ -112,7 +114,7 @@ export function defineKit(options: KitOptions): Kit {
   for (const [index, migration] of migrations.entries()) checkFunction(migration, `${place}, migrations[${index}]`);
   for (const [index, command] of commands.entries()) checkFunction(command?.run, `${place}, commands[${index}].run`);
   for (const [index, route] of routes.entries()) checkRoute(route, `${place}, routes[${index}]`);
-  return { kind: "kit", name, pipelines, migrations, derived, routes, commands };
+  return { kind: "kit", name, pipelines, migrations, derived, routes, commands, checks };
 }
 
 /** Types a route's handler from its schemas. */

@@ -123,7 +123,7 @@ export interface StepContext<Data, File = RunFile | undefined> extends RunContex
   readonly log: Logger;
 }
 
-/** What an `each`'s function is given. The items of a run share one `data` and `input`, so both are frozen. */
+/** What an `each`'s function is given. A run's items share `data`, `input` and the list, so those are frozen. */
 export interface ItemContext<Data, Item, File = RunFile | undefined> extends StepContext<Data, File> {
   readonly item: Item;
   readonly index: number;

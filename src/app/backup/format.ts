@@ -1,0 +1,85 @@
+import { createHash } from "node:crypto";
+import path from "node:path";
+import type { LiveBlob, Snapshot } from "../../engine/contracts/ledger.js";
+import { MillraceError } from "../../pipeline/millrace-error.js";
+
+/** The layout of a backup folder that this release writes. */
+export const FORMAT = 1;
+
+/** What a backup holds. */
+export interface BackupSummary {
+  folder: string;
+  /** When it was taken, as an ISO time. */
+  createdAt: string;
+  runs: number;
+  blobs: number;
+  /** The size of those blobs. */
+  bytes: number;
+}
+
+/** A file of rows: a JSON list of values on each line. */
+export interface RowFile {
+  file: string;
+  rows: number;
+  sha256: string;
+}
+
+/** `millrace-backup.json`. It is written last, so a folder without one is not a whole backup. */
+export interface Manifest extends Omit<BackupSummary, "folder"> {
+  format: number;
+  versions: Snapshot["versions"];
+  tables: (RowFile & { name: string; columns: readonly string[] })[];
+  /** Its rows are `[object, hash, size]`. */
+  blobList: RowFile;
+}
+
+/** Where a backup keeps its manifest. */
+export function manifestPath(folder: string): string {
+  return path.join(folder, "millrace-backup.json");
+}
+
+/** Where a backup keeps its blobs, laid out like a data folder's. */
+export function blobFolder(folder: string): string {
+  return path.join(folder, "blobs");
+}
+
+/** A row as a line. What JSON lacks is wrapped in an object, which no column's own value is. */
+export function toLine(row: readonly unknown[]): string {
+  const wrapped = row.map((value) => {
+    if (value instanceof Uint8Array) return { base64: Buffer.from(value).toString("base64") };
+    if (typeof value === "bigint") return { integer: String(value) };
+    return typeof value === "number" && !Number.isFinite(value) ? { real: String(value) } : value;
+  });
+  return `${JSON.stringify(wrapped)}\n`;
+}
+
+/** The row that `toLine` wrote. */
+export function fromLine(line: string): unknown[] {
+  return (JSON.parse(line) as unknown[]).map((value) => {
+    if (typeof value !== "object" || value === null) return value;
+    const { base64, integer, real } = value as Record<string, string | undefined>;
+    if (base64 !== undefined) return Buffer.from(base64, "base64");
+    return integer === undefined ? Number(real) : BigInt(integer);
+  });
+}
+
+/** Passes a blob's content on, and throws at its end if that is not what the ledger says it is. */
+export async function* verified(content: AsyncIterable<Uint8Array>, blob: LiveBlob): AsyncIterable<Uint8Array> {
+  const hash = createHash("sha256");
+  for await (const chunk of content) {
+    hash.update(chunk);
+    yield chunk;
+  }
+  if (hash.digest("hex") !== blob.hash) throw new MillraceError("conflict", `The blob ${blob.object} is damaged.`);
+}
+
+/** Copies blobs a few at a time, since each copy mostly waits for a disk or a server. */
+export async function copyEach(blobs: AsyncIterable<LiveBlob>, copy: (blob: LiveBlob) => Promise<void>): Promise<void> {
+  const iterator = blobs[Symbol.asyncIterator]();
+  const lanes = Array.from({ length: 8 }, async () => {
+    // Leaving this loop by a throw ends the iterator, and so the other lanes.
+    for await (const blob of { [Symbol.asyncIterator]: () => iterator }) await copy(blob);
+  });
+  await Promise.allSettled(lanes);
+  await Promise.all(lanes);
+}

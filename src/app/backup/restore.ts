@@ -1,0 +1,50 @@
+import { readFile } from "node:fs/promises";
+import path from "node:path";
+import { folderBlobs } from "../../blobs/folder-blobs.js";
+import { loadSnapshot, requireEmpty } from "../../ledger/operations/archive.js";
+import { MillraceError } from "../../pipeline/millrace-error.js";
+import type { Config } from "../config.js";
+import { openBlobs, openDriver } from "../drivers.js";
+import { resolveSettings, type Settings } from "../settings.js";
+import { type BackupSummary, blobFolder, copyEach, FORMAT, type Manifest, manifestPath, verified } from "./format.js";
+import { checkRowFile, readBlobList, readRows } from "./row-files.js";
+
+/** Loads a backup into the empty ledger and the blob store that the config names. It is all or nothing. */
+export async function restore(folder: string, config: Config): Promise<BackupSummary> {
+  return restoreWith(folder, resolveSettings(config));
+}
+
+/** Like `restore`, for settings that have been resolved. */
+export async function restoreWith(source: string, settings: Settings): Promise<BackupSummary> {
+  const folder = path.resolve(source);
+  const manifest = await readManifest(folder);
+  for (const file of [...manifest.tables, manifest.blobList]) await checkRowFile(folder, file);
+
+  const blobs = await openBlobs(settings);
+  const driver = await openDriver(settings);
+  try {
+    await requireEmpty(driver);
+    // Blobs go first: a row must never point at bytes that are not there. After a failure, a new try overwrites them.
+    const copies = folderBlobs(blobFolder(folder));
+    await copyEach(readBlobList(folder, manifest), async (blob) =>
+      blobs.put(blob.object, verified(await copies.get(blob.object), blob)),
+    );
+    const tables = manifest.tables.map((table) => ({ ...table, rows: readRows(folder, table) }));
+    await loadSnapshot(driver, { versions: manifest.versions, tables }, settings.kits);
+  } finally {
+    await Promise.all([driver.close(), blobs.close?.()]);
+  }
+  return { folder, createdAt: manifest.createdAt, runs: manifest.runs, blobs: manifest.blobs, bytes: manifest.bytes };
+}
+
+async function readManifest(folder: string): Promise<Manifest> {
+  let manifest: Manifest;
+  try {
+    manifest = JSON.parse(await readFile(manifestPath(folder), "utf8"));
+  } catch (cause) {
+    const problem = `${folder} is not a whole backup: its ${path.basename(manifestPath(folder))} is missing or damaged.`;
+    throw new MillraceError("invalid-input", problem, { cause });
+  }
+  if (manifest.format <= FORMAT) return manifest;
+  throw new MillraceError("invalid-input", `The backup has format ${manifest.format}. Upgrade Millrace to read it.`);
+}

@@ -1,0 +1,108 @@
+import type { Catalogue } from "../engine/client/catalogue.js";
+import type { Client } from "../engine/client.js";
+import { systemClock, within } from "../engine/clock.js";
+import type { Pipes } from "../engine/contracts/pipes.js";
+import type { Engine } from "../engine/engine.js";
+import { pipeName } from "../engine/state/task.js";
+import { startCollector } from "../engine/upkeep/collector.js";
+import { startTimekeeper } from "../engine/upkeep/timekeeper.js";
+import { Station } from "../engine/worker/station.js";
+import { Worker } from "../engine/worker/worker.js";
+import { checkOptions, suggest } from "../pipeline/checks.js";
+import { configError, MillraceError, shown } from "../pipeline/millrace-error.js";
+import type { Awaitable } from "../pipeline/types.js";
+import { ledgerPipes } from "../pipes/ledger-pipes.js";
+import type { StartOptions } from "./app.js";
+import type { Settings } from "./settings.js";
+
+/** After the deadline, how long each of releasing and closing may take. They take milliseconds unless a server is down. */
+const LAST_WORDS_MS = 750;
+
+/** A worker for given runs hears nothing when one is added, so it looks often. */
+const SCOPED_POLL_MS = 50;
+
+type Stop = () => Awaitable<void>;
+
+/** Starts and stops an app's workers, triggers and housekeeping. */
+export class Lifecycle {
+  readonly #engine: Engine;
+  readonly #settings: Settings;
+  readonly #catalogue: Catalogue;
+  readonly #pipes: Pipes;
+  readonly #stopTriggers: Stop[] = [];
+  readonly #stopUpkeep: Stop[] = [];
+  #worker: Worker | undefined;
+  #starting: Promise<void> | undefined;
+  #stopping: Promise<void> | undefined;
+  #timeUp: () => void = () => {};
+
+  constructor(engine: Engine, settings: Settings, catalogue: Catalogue, pipes: Pipes) {
+    this.#engine = engine;
+    this.#settings = settings;
+    this.#catalogue = catalogue;
+    this.#pipes = pipes;
+  }
+
+  /** Starts, unless it has been started. */
+  async start(client: Client, options: StartOptions): Promise<void> {
+    if (this.#stopping) throw new MillraceError("closed", "The app has been stopped. Open a new one.");
+    checkOptions(options, ["workers", "triggers", "only", "runs"], "start");
+    const stations = options.workers === false ? [] : stationsFor(this.#settings, options.only);
+    this.#starting ??= this.#start(client, stations, options);
+    await this.#starting;
+  }
+
+  /** Stops by the deadline, whatever is down. `close` closes the connections. */
+  stop(timeoutMs: number, close: () => Promise<unknown>): Promise<void> {
+    this.#stopping ??= this.#stop(close);
+    // Shutdown is a promise to the process's supervisor, so it goes by the machine's clock.
+    const cancelTimer = systemClock.after(timeoutMs, () => this.#timeUp());
+    return this.#stopping.finally(cancelTimer);
+  }
+
+  async #start(client: Client, stations: Station[], { runs, triggers = !runs }: StartOptions): Promise<void> {
+    const engine = this.#engine;
+    const { root, dataDir, orphanGraceMs } = this.#settings;
+    this.#stopUpkeep.push(startTimekeeper(engine));
+    if (!runs) this.#stopUpkeep.push(startCollector(engine, orphanGraceMs, this.#catalogue.shortestRetentionMs));
+    if (stations.length > 0) {
+      // A broker would hand it tickets of other runs.
+      const pipes = runs ? ledgerPipes({ pollMs: SCOPED_POLL_MS }) : this.#pipes;
+      if (runs) pipes.attach(engine);
+      this.#worker = new Worker(engine, stations, runs);
+      await this.#worker.start(pipes);
+    }
+    for (const trigger of triggers ? this.#settings.triggers : []) {
+      this.#stopTriggers.push(await trigger.start(client, { root, dataDir }));
+    }
+  }
+
+  async #stop(close: () => Promise<unknown>): Promise<void> {
+    const deadline = new Promise<void>((resolve) => {
+      this.#timeUp = resolve;
+    });
+    const stopAll = (stops: Stop[]) => Promise.allSettled(stops.map(async (stop) => stop()));
+    await Promise.race([this.#starting?.catch(() => {}), deadline]);
+    const drained = this.#worker?.drain().catch(() => {});
+    await Promise.race([Promise.all([drained, stopAll(this.#stopTriggers)]), deadline]);
+
+    this.#worker?.release();
+    await within(systemClock, LAST_WORDS_MS, Promise.all([drained, stopAll(this.#stopUpkeep)]));
+    const signedOff = this.#worker?.close().catch(() => {});
+    if (!(await within(systemClock, LAST_WORDS_MS, Promise.all([signedOff, close()])))) {
+      await within(systemClock, LAST_WORDS_MS, this.#engine.ledger.abort());
+    }
+  }
+}
+
+function stationsFor({ pipelines }: Settings, only: readonly string[] | undefined): Station[] {
+  const all = pipelines.flatMap((pipeline) => pipeline.steps.map((step) => new Station(pipeline, step)));
+  if (only === undefined) return all;
+  const namesOf = ({ pipeline, step }: Station) => [pipeline.name, pipeName(pipeline.name, step.name)];
+  const known = [...new Set(all.flatMap(namesOf))];
+  const unknown = only.find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    throw configError("only", `there is no pipeline or step ${shown(unknown)}. ${suggest(unknown, known)}`);
+  }
+  return all.filter((station) => namesOf(station).some((name) => only.includes(name)));
+}

@@ -1,0 +1,94 @@
+import { Catalogue } from "../engine/client/catalogue.js";
+import { createClient } from "../engine/client/create-client.js";
+import { duration } from "../engine/client/submit.js";
+import { Waiters } from "../engine/client/waiters.js";
+import type { Blobs } from "../engine/contracts/blobs.js";
+import type { Ledger, News } from "../engine/contracts/ledger.js";
+import type { Pipes } from "../engine/contracts/pipes.js";
+import type { Engine } from "../engine/engine.js";
+import { collect } from "../engine/upkeep/collection.js";
+import { Vault } from "../engine/values/vault.js";
+import { RunCache } from "../engine/worker/run-cache.js";
+import { openLedger } from "../ledger/sql-ledger.js";
+import type { Logger } from "../pipeline/context.js";
+import type { App } from "./app.js";
+import { backUp } from "./backup/back-up.js";
+import { runCheck } from "./checks.js";
+import type { Config } from "./config.js";
+import { openBlobs, openDriver, openPipes } from "./drivers.js";
+import { apiKeys } from "./keys.js";
+import { Lifecycle } from "./lifecycle.js";
+import { createLogger } from "./logger.js";
+import { resolveSettings, type Settings } from "./settings.js";
+
+const READINESS_PATIENCE_MS = 2000;
+
+/** The three seams, connected. */
+export interface Seams {
+  ledger: Ledger;
+  pipes: Pipes;
+  blobs: Blobs;
+}
+
+/** Opens an app: checks the config, connects, and runs any migrations. It does no work until `start`. */
+export async function open(config: Config): Promise<App> {
+  return openWith(resolveSettings(config));
+}
+
+/** Like `open`, for settings that have been resolved. */
+export async function openWith(settings: Settings): Promise<App> {
+  const [pipes, blobs] = [await openPipes(settings), await openBlobs(settings)];
+  const ledger = await openLedger(await openDriver(settings));
+  try {
+    for (const kit of settings.kits) await ledger.kits.migrate(kit);
+  } catch (error) {
+    await ledger.close();
+    throw error;
+  }
+  return assemble(settings, { ledger, pipes, blobs });
+}
+
+/** An app on these seams. It closes them when it stops. */
+export function assemble(settings: Settings, { ledger, pipes, blobs }: Seams): App {
+  const { clock, limits, leaseMs, pipelines, kits } = settings;
+  const log = typeof settings.log === "string" ? createLogger(settings.log) : settings.log;
+  const vault = new Vault(blobs, ledger.blobs, limits);
+  const engine: Engine = { ledger, vault, cache: new RunCache(ledger.attempts), clock, log, limits, leaseMs };
+  const catalogue = new Catalogue(pipelines, settings.retentionMs);
+  const waiters = new Waiters(ledger);
+  const lifecycle = new Lifecycle(engine, settings, catalogue, pipes);
+  const unwatch = ledger.watch((news) => logFailures(log, news));
+  pipes.attach(engine);
+
+  async function close(): Promise<void> {
+    waiters.close();
+    await Promise.all([pipes.close(), ledger.close().finally(unwatch), blobs.close?.()]);
+  }
+
+  const app: App = {
+    ...createClient(engine, catalogue, waiters),
+    pipelines,
+    kits,
+    settings,
+    keys: apiKeys(ledger.keys, settings),
+    start: (options = {}) => lifecycle.start(app, options),
+    stop: async ({ timeout = settings.shutdownMs } = {}) => lifecycle.stop(duration(timeout, "timeout"), close),
+    readiness: () =>
+      Promise.all(
+        Object.entries({ ledger, pipes, blobs }).map(([name, seam]) =>
+          runCheck(name, READINESS_PATIENCE_MS, () => seam.check()),
+        ),
+      ),
+    gc: async ({ grace = settings.orphanGraceMs } = {}) => collect(engine, duration(grace, "grace")),
+    backup: (folder) => backUp(ledger, blobs, folder),
+  };
+  return app;
+}
+
+function logFailures(log: Logger, { endings }: News): void {
+  for (const { run, error } of endings) {
+    if (!error) continue;
+    const fields = { run: run.id, pipeline: run.pipeline, step: error.step, code: error.code };
+    log.error(fields, `A run failed: ${error.message}`);
+  }
+}

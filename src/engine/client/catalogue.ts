@@ -1,0 +1,42 @@
+import { suggest } from "../../pipeline/checks.js";
+import { MillraceError, shown } from "../../pipeline/millrace-error.js";
+import type { PipelineDefinition } from "../../pipeline/pipeline.js";
+
+/** A pipeline, with what each of its runs starts from. */
+export interface Entry {
+  pipeline: PipelineDefinition;
+  steps: readonly string[];
+  retentionMs: number | null;
+}
+
+/** The pipelines that an app knows. */
+export class Catalogue {
+  readonly #entries: Map<string, Entry>;
+
+  constructor(pipelines: readonly PipelineDefinition[], defaultRetentionMs: number | null) {
+    this.#entries = new Map(
+      pipelines.map((pipeline) => {
+        const retentionMs = pipeline.retentionMs === undefined ? defaultRetentionMs : pipeline.retentionMs;
+        return [pipeline.name, { pipeline, steps: pipeline.steps.map(({ name }) => name), retentionMs }];
+      }),
+    );
+  }
+
+  /** The shortest time that any pipeline keeps its runs. */
+  get shortestRetentionMs(): number {
+    return Math.min(...[...this.#entries.values()].map(({ retentionMs }) => retentionMs ?? Number.POSITIVE_INFINITY));
+  }
+
+  find(name: string): Entry | undefined {
+    return this.#entries.get(name);
+  }
+
+  /** Like `find`, but an unknown pipeline throws `not-found`. */
+  require(pipeline: string | PipelineDefinition): Entry {
+    const name = typeof pipeline === "string" ? pipeline : pipeline?.name;
+    const entry = this.find(name);
+    if (entry) return entry;
+    const hint = suggest(String(name), [...this.#entries.keys()]);
+    throw new MillraceError("not-found", `There is no pipeline ${shown(name)} in the config. ${hint}`);
+  }
+}

@@ -1,0 +1,108 @@
+import { suggest } from "../../pipeline/checks.js";
+import type { Step } from "../../pipeline/definition.js";
+import { MillraceError, shown } from "../../pipeline/millrace-error.js";
+import { validate } from "../../pipeline/schema.js";
+import type { Client } from "../client.js";
+import type { Refusal } from "../contracts/ledger.js";
+import type { Engine } from "../engine.js";
+import { isId } from "../ids.js";
+import type { Run } from "../run.js";
+import { finishErasing } from "../upkeep/collection.js";
+import { encode, fingerprint } from "../values/json.js";
+import type { Catalogue } from "./catalogue.js";
+import { noSuchRun, requireRun } from "./reading.js";
+
+const REASONS = {
+  "still-stopping": "Its last attempts are still stopping under its lock. Try again in a few seconds.",
+  "not-reached": "It never reached that step. Retry it, or rerun it from an earlier step.",
+  passed: "It has already gone past that step.",
+  "other-signal": "It has already had a different signal of that name, and the first one wins.",
+};
+
+/** What operators do to single runs. */
+export function control(
+  engine: Engine,
+  catalogue: Catalogue,
+): Pick<Client, "cancel" | "retry" | "rerun" | "signal" | "delete"> {
+  const { ledger, vault } = engine;
+
+  /** Makes the request, and throws its refusal. `rule` says which runs it is for. */
+  async function request(verb: string, id: string, rule: string, send: () => Promise<Refusal | undefined>) {
+    const refusal: Refusal | undefined = isId(id) ? await send() : { reason: "not-found" };
+    if (!refusal) return;
+    if (refusal.reason === "not-found") throw noSuchRun(id);
+    const state =
+      refusal.reason === "wrong-status" &&
+      (refusal.status === "open" ? "has not ended" : `has the status ${refusal.status}`);
+    const why = refusal.reason === "wrong-status" ? `It ${state}. ${rule}` : REASONS[refusal.reason];
+    throw new MillraceError("conflict", `Cannot ${verb} the run ${id}. ${why}`);
+  }
+
+  /** The position in the run of the step that is called `name` now, or was then. */
+  function locate(run: Run, name: string): { position: number; step: Step | undefined } {
+    const step = catalogue
+      .find(run.pipeline)
+      ?.pipeline.steps.find((each) => [each.name, ...each.formerly].includes(name));
+    const names = step ? [step.name, ...step.formerly] : [name];
+    return { position: run.steps.findIndex((each) => names.includes(each.name)), step };
+  }
+
+  return {
+    async cancel(id) {
+      await request("cancel", id, "Only an unfinished run can be cancelled.", () => ledger.control.cancel(id));
+      return requireRun(engine, id);
+    },
+
+    async retry(id) {
+      await request("retry", id, "Only a failed run can be retried.", () => ledger.control.retry(id));
+      return requireRun(engine, id);
+    },
+
+    async rerun(id, { from } = {}) {
+      const run = await requireRun(engine, id);
+      const position = from === undefined ? 0 : locate(run, from).position;
+      if (position < 0) {
+        const names = run.steps.map(({ name }) => name);
+        throw new MillraceError("invalid-input", `The run has no step ${shown(from)}. ${suggest(String(from), names)}`);
+      }
+      await request("rerun", id, "Cancel it first.", () => ledger.control.rerun(id, position));
+      return requireRun(engine, id);
+    },
+
+    async signal(id, name, payload) {
+      const run = await requireRun(engine, id);
+      const { position, step } = locate(run, name);
+      if (position < 0 || step?.kind !== "wait") {
+        const waits = catalogue.require(run.pipeline).pipeline.steps.filter(({ kind }) => kind === "wait");
+        const hint = suggest(
+          String(name),
+          waits.map((each) => each.name),
+        );
+        throw new MillraceError("not-found", `The run has no waitFor named ${shown(name)}. ${hint}`);
+      }
+      encode(payload, "The signal", engine.limits);
+      const value = (step.schema ? await validate(step.schema, payload, "The signal") : payload) ?? null;
+      const encoded = encode({ [run.steps[position]?.name as string]: value }, "The signal", engine.limits);
+      const { stored, holds, secrets } = await vault.pack(encoded);
+      const signal = {
+        position,
+        output: stored,
+        fingerprint: fingerprint(secrets ? value : (payload ?? null)),
+        holds,
+        secrets,
+      };
+      try {
+        await request("signal", id, "Only an unfinished run takes signals.", () => ledger.control.signal(id, signal));
+      } finally {
+        await vault.tidy(holds);
+      }
+      return requireRun(engine, id);
+    },
+
+    async delete(id) {
+      await request("delete", id, "Cancel it first.", () => ledger.control.erase(id));
+      engine.cache.forget(id);
+      await finishErasing(engine);
+    },
+  };
+}

@@ -1,0 +1,73 @@
+import { RunFailed } from "../../pipeline/errors.js";
+import type { PipelineDefinition } from "../../pipeline/pipeline.js";
+import type { Client, SubmitOptions } from "../client.js";
+import type { Engine } from "../engine.js";
+import { isId } from "../ids.js";
+import type { Run, RunId } from "../run.js";
+import { finishErasing } from "../upkeep/collection.js";
+import type { Catalogue } from "./catalogue.js";
+import { control } from "./control.js";
+import { deadLetters } from "./dead-letters.js";
+import { upload } from "./files.js";
+import { getRun, listRuns, noSuchRun, requireRun, runDetails } from "./reading.js";
+import { causeHash, duration, submit } from "./submit.js";
+import type { Waiters } from "./waiters.js";
+
+/** Puts the client's parts together. */
+export function createClient(engine: Engine, catalogue: Catalogue, waiters: Waiters): Omit<Client, "pipelines"> {
+  const { ledger, vault, clock } = engine;
+
+  async function result(id: string, signal: AbortSignal | undefined): Promise<unknown> {
+    const state = isId(id) ? await waiters.until(id, signal) : undefined;
+    if (!state) throw noSuchRun(id);
+    if (state.status === "succeeded") return vault.show(state.result);
+    if (state.error) throw new RunFailed(id, state.error);
+    const step = (await getRun(engine, id))?.steps.find(({ status }) => status === "cancelled")?.name ?? "";
+    throw new RunFailed(id, { code: "cancelled", message: "The run was cancelled.", step });
+  }
+
+  async function wait(id: string, timeout: unknown, signal: AbortSignal | undefined): Promise<Run> {
+    if (!isId(id)) throw noSuchRun(id);
+    const patience = new AbortController();
+    const giveUp = () => patience.abort();
+    const cancelTimer = timeout === undefined ? undefined : clock.after(duration(timeout, "timeout"), giveUp);
+    signal?.addEventListener("abort", giveUp);
+    try {
+      if (!signal?.aborted) await waiters.until(id, patience.signal);
+    } catch (error) {
+      if (!patience.signal.aborted) throw error;
+    } finally {
+      cancelTimer?.();
+      signal?.removeEventListener("abort", giveUp);
+    }
+    return requireRun(engine, id);
+  }
+
+  return {
+    limits: engine.limits,
+    log: engine.log,
+    clock,
+    deadLetters: deadLetters(engine),
+    store: {
+      dialect: ledger.kits.dialect,
+      db: ledger.kits.db,
+      async transaction(work) {
+        const { value, erased } = await ledger.kits.transaction(work);
+        if (erased) await finishErasing(engine);
+        return value;
+      },
+    },
+    submit: (async (pipeline: string | PipelineDefinition, options: SubmitOptions = {}) =>
+      submit(engine, catalogue.require(pipeline), options)) as Client["submit"],
+    upload: (file) => upload(engine, file),
+    causedBy: (pipeline, key) => ledger.runs.byKey(causeHash(pipeline, key)),
+    get: <Result>(id: RunId<Result>) => getRun(engine, id) as Promise<Run<Result> | undefined>,
+    list: (options = {}) => listRuns(engine, options),
+    details: (id) => runDetails(engine, id),
+    openBlob: (blob) => vault.open(blob),
+    result: <Result>(id: RunId<Result>, options?: { signal?: AbortSignal }) =>
+      result(id, options?.signal) as Promise<Result>,
+    wait: (async (id, options) => wait(id, options?.timeout, options?.signal)) as Client["wait"],
+    ...control(engine, catalogue),
+  };
+}

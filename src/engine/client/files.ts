@@ -1,0 +1,78 @@
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import path from "node:path";
+import mime from "mime";
+import type { BlobContent, FileInfo } from "../../pipeline/context.js";
+import { MillraceError, shown } from "../../pipeline/millrace-error.js";
+import type { FileSource, NamedFile, Upload } from "../client.js";
+import type { Hold } from "../contracts/ledger.js";
+import type { Engine } from "../engine.js";
+import { tooLarge } from "../limits.js";
+
+const LONGEST_NAME = 1024;
+const UNKNOWN_TYPE = "application/octet-stream";
+
+const holds = new WeakMap<object, Hold>();
+
+/** Stores a file that belongs to no run yet. */
+export async function upload(engine: Engine, source: Exclude<FileSource, FileInfo>): Promise<Upload> {
+  const file = named(source);
+  const content = "path" in file ? await openFile(engine, file.path) : file.content;
+  const hold = await engine.vault.upload(content);
+  const name = String(file.name ?? ("path" in file ? path.basename(file.path) : "file")).slice(0, LONGEST_NAME);
+  const uploaded = {
+    name,
+    mediaType: mediaTypeOf(file.mediaType, name),
+    size: hold.size,
+    hash: hold.hash,
+    discard: () => engine.vault.tidy([hold]),
+  };
+  holds.set(uploaded, hold);
+  return uploaded;
+}
+
+/** A submit's file, stored if it was not yet, and the hold that ties it to the run. */
+export async function storeFile(engine: Engine, source: FileSource): Promise<{ info: FileInfo; hold: Hold }> {
+  const file = isStored(source) ? source : await upload(engine, source);
+  const { name, mediaType, size, hash } = file;
+  return { info: { name, mediaType, size, hash }, hold: holds.get(file) ?? { hash, size } };
+}
+
+function isStored(source: FileSource): source is FileInfo {
+  return typeof source === "object" && /^[0-9a-f]{64}$/.test((source as FileInfo)?.hash) && !("content" in source);
+}
+
+function named(source: Exclude<FileSource, FileInfo>): NamedFile {
+  if (typeof source === "string") return { path: source };
+  if (source instanceof Blob) return { content: source, name: (source as File).name, mediaType: source.type };
+  if (source instanceof Uint8Array) return { content: source };
+  if (typeof source === "object" && source !== null) {
+    if (Symbol.asyncIterator in source) {
+      const origin = (source as { path?: unknown }).path;
+      return { content: source, name: typeof origin === "string" ? path.basename(origin) : undefined };
+    }
+    if ("content" in source || typeof source.path === "string") return source;
+  }
+  const forms = "a path, bytes, a stream, { name, content } or { name, path }";
+  throw new MillraceError("invalid-input", `The file must be ${forms}, not ${shown(source)}.`);
+}
+
+/** The file's content. It is opened when it is first read, so nothing is left open if the upload never starts. */
+async function openFile({ limits }: Engine, file: string): Promise<BlobContent> {
+  const unreadable = (cause: unknown) =>
+    new MillraceError("invalid-input", `Cannot read the file ${shown(file)}: ${(cause as Error).message}`, { cause });
+  const { size } = await stat(file).catch((cause) => Promise.reject(unreadable(cause)));
+  if (size > limits.fileSize) throw tooLarge("The file", limits, "fileSize");
+  return (async function* () {
+    try {
+      yield* createReadStream(file, { highWaterMark: 256 * 1024 });
+    } catch (cause) {
+      throw unreadable(cause);
+    }
+  })();
+}
+
+function mediaTypeOf(declared: string | undefined, name: string): string {
+  const essence = /^[\w.+-]{1,100}\/[\w.+-]{1,100}(?=\s*(;|$))/.exec(String(declared))?.[0].toLowerCase();
+  return essence && essence !== UNKNOWN_TYPE ? essence : (mime.getType(name) ?? UNKNOWN_TYPE);
+}

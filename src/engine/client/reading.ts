@@ -1,0 +1,90 @@
+import { suggest } from "../../pipeline/checks.js";
+import { MillraceError, shown } from "../../pipeline/millrace-error.js";
+import type { DeadLetterFilter, PageOptions, RunFilter } from "../client.js";
+import type { RunQuery } from "../contracts/ledger.js";
+import type { Engine } from "../engine.js";
+import { isId } from "../ids.js";
+import { type Page, RUN_STATUSES, type Run, type RunDetails } from "../run.js";
+import { HEAD, stepName } from "../state/task.js";
+
+const DEFAULT_PAGE = 50;
+const LARGEST_PAGE = 1000;
+const MOST_FAILURES = 100;
+
+/** The refusal of a call that names an unknown run. */
+export function noSuchRun(id: unknown): MillraceError {
+  return new MillraceError("not-found", `There is no run ${shown(id)}. It may have been pruned.`);
+}
+
+/** The run with its result, or nothing. */
+export async function getRun({ ledger, vault }: Engine, id: string): Promise<Run | undefined> {
+  const report = isId(id) ? await ledger.runs.get(id) : undefined;
+  if (!report || report.result === null) return report?.run;
+  return { ...report.run, result: await vault.show(report.result) };
+}
+
+/** Like `getRun`, but an unknown run throws `not-found`. */
+export async function requireRun(engine: Engine, id: string): Promise<Run> {
+  const run = await getRun(engine, id);
+  if (!run) throw noSuchRun(id);
+  return run;
+}
+
+/** One page of runs, newest first. */
+export async function listRuns(
+  { ledger }: Engine,
+  options: RunFilter & DeadLetterFilter & PageOptions,
+  deadOnly = false,
+): Promise<Page<Run>> {
+  const { limit = DEFAULT_PAGE, cursor } = options;
+  if (!Number.isInteger(limit) || limit < 1 || limit > LARGEST_PAGE) {
+    throw new MillraceError("invalid-input", `limit must be from 1 to ${LARGEST_PAGE}, not ${shown(limit)}.`);
+  }
+  if (cursor && !isId(cursor)) throw new MillraceError("invalid-input", "cursor must be the nextCursor of a page.");
+  const found = await ledger.runs.list({
+    ...toQuery(options),
+    deadOnly,
+    before: cursor || undefined,
+    limit: limit + 1,
+  });
+  const items = found.slice(0, limit);
+  return { items, nextCursor: found.length > limit ? (items.at(-1) as Run).id : null };
+}
+
+/** A caller's filter for the ledger. Ids and names that nothing can have are dropped, and so match nothing. */
+export function toQuery({
+  pipeline,
+  status,
+  caller,
+  ids,
+  step,
+  code,
+}: RunFilter & DeadLetterFilter): Omit<RunQuery, "limit"> {
+  if (status !== undefined && !RUN_STATUSES.includes(status)) {
+    const hint = suggest(String(status), RUN_STATUSES);
+    throw new MillraceError("invalid-input", `There is no status ${shown(status)}. ${hint}`);
+  }
+  const pipelines = pipeline === undefined ? undefined : [pipeline].flat().filter((name) => !/[\0\p{Cs}]/u.test(name));
+  return { pipeline: pipelines, status, caller, ids: ids?.filter(isId), step, code };
+}
+
+/** The run's input, outputs and latest failed attempts. */
+export async function runDetails({ ledger, vault }: Engine, id: string): Promise<RunDetails> {
+  const [values] = isId(id) ? await ledger.attempts.values([id]) : [];
+  if (!values) throw noSuchRun(id);
+  const { run } = values;
+  const outputs = [];
+  for (const [position, output] of values.outputs.entries()) {
+    outputs.push({ step: stepName(run, position), output: await vault.show(output) });
+  }
+  const failures = (await ledger.runs.failures(id, MOST_FAILURES)).map(
+    ({ position, item, attempt, error, failedAt }) => ({
+      step: stepName(run, position),
+      ...(item !== HEAD && { item }),
+      attempt,
+      at: new Date(failedAt).toISOString(),
+      error,
+    }),
+  );
+  return { input: (await vault.show(run.input)) as RunDetails["input"], outputs, failures };
+}

@@ -1,0 +1,140 @@
+import { suggest } from "../../pipeline/checks.js";
+import type { FileInfo } from "../../pipeline/context.js";
+import { parseDuration } from "../../pipeline/duration.js";
+import { MillraceError, shown } from "../../pipeline/millrace-error.js";
+import { validate } from "../../pipeline/schema.js";
+import type { SubmitOptions, Submitted } from "../client.js";
+import type { Admission, Hold, Submission } from "../contracts/ledger.js";
+import type { Engine } from "../engine.js";
+import { newId } from "../ids.js";
+import type { RunFacts } from "../state/task.js";
+import { encode, fingerprint, isPlainObject } from "../values/json.js";
+import type { Entry } from "./catalogue.js";
+import { storeFile } from "./files.js";
+
+const OPTIONS = ["input", "file", "idempotencyKey", "cause", "lock", "priority", "delay", "caller"];
+const LONGEST_KEY = 4096;
+const LONGEST_CALLER = 200;
+const HIGHEST_PRIORITY = 1_000_000;
+
+/** Checks a submit, stores its payload and then records its run, in that order. */
+export async function submit(engine: Engine, entry: Entry, options: SubmitOptions): Promise<Submitted> {
+  const { ledger, vault, cache, limits } = engine;
+  const { pipeline, steps, retentionMs } = entry;
+  const { priority, delayMs } = checkOptions(options);
+  const given = options.input ?? {};
+  let encoded = encodeInput(engine, given);
+  const input = pipeline.input ? await validate(pipeline.input, given, "The input") : given;
+  if (input !== given) encoded = encodeInput(engine, input);
+  if (pipeline.needsFile && options.file === undefined) throw invalid(`The pipeline "${pipeline.name}" needs a file.`);
+
+  const holds: Hold[] = [];
+  try {
+    const file = options.file === undefined ? undefined : await storeFile(engine, options.file);
+    if (file) holds.push(file.hold);
+    const packed = await vault.pack(encoded);
+    if (packed.holds) holds.push(...packed.holds);
+    const run: RunFacts = {
+      id: newId(),
+      pipeline: pipeline.name,
+      steps,
+      input: packed.stored,
+      file: file?.info ?? null,
+      priority,
+      lock: options.lock ?? null,
+      retentionMs,
+      deadlineMs: pipeline.deadlineMs ?? null,
+    };
+    // A schema's defaults may differ from call to call, so what was sent is compared, unless it holds secrets.
+    const key = keyOf(pipeline.name, options, encoded.secrets ? input : given, file?.info);
+    const caller = options.caller ?? null;
+    cache.expect(run);
+    const submission = {
+      run,
+      caller,
+      delayMs,
+      key,
+      holds,
+      secrets: packed.secrets,
+      backlogLimit: limits.unfinishedRuns,
+    };
+    return answer(await ledger.submit(submission), submission);
+  } finally {
+    if (holds.length > 0) await vault.tidy(holds);
+  }
+}
+
+/** The ledger's key for a trigger's cause. */
+export function causeHash(pipeline: string, key: string): string {
+  return fingerprint(["cause", pipeline, key]);
+}
+
+function encodeInput({ limits }: Engine, input: unknown) {
+  const encoded = encode(input, "The input", limits);
+  if (!isPlainObject(input)) throw invalid(`The input must be a JSON object, not ${shown(input)}.`);
+  return encoded;
+}
+
+function keyOf(
+  pipeline: string,
+  options: SubmitOptions,
+  input: unknown,
+  file: FileInfo | undefined,
+): Submission["key"] {
+  const { cause, idempotencyKey, caller } = options;
+  if (cause) {
+    const keep = cause.keep === "forever" ? "forever" : duration(cause.keep, "cause.keep");
+    return { hash: causeHash(pipeline, cause.key), fingerprint: null, keep };
+  }
+  if (idempotencyKey === undefined) return undefined;
+  const hash = fingerprint(["key", pipeline, caller ?? null, idempotencyKey]);
+  return { hash, fingerprint: fingerprint([file?.hash ?? null, input]), keep: "run" };
+}
+
+function answer(admission: Admission, { run, backlogLimit }: Submission): Submitted {
+  switch (admission.kind) {
+    case "created":
+    case "repeat":
+      return { id: admission.id, created: admission.kind === "created" };
+    case "mismatch":
+      throw new MillraceError("idempotency-mismatch", "This idempotency key was used with another input or file.");
+    case "backlog-full":
+      throw new MillraceError(
+        "backlog-full",
+        `The pipeline "${run.pipeline}" has ${backlogLimit} unfinished runs (limits.unfinishedRuns). Try again later.`,
+      );
+  }
+}
+
+function checkOptions(options: SubmitOptions): { priority: number; delayMs: number } {
+  if (!isPlainObject(options as unknown))
+    throw invalid(`Expected options like { input, file }, not ${shown(options)}.`);
+  const unknown = Object.keys(options).find((name) => !OPTIONS.includes(name));
+  if (unknown !== undefined) throw invalid(`submit has no option ${shown(unknown)}. ${suggest(unknown, OPTIONS)}`);
+  const { idempotencyKey, cause, lock, caller, priority = 0, delay = 0 } = options;
+  checkText(idempotencyKey, "idempotencyKey", LONGEST_KEY);
+  checkText(lock, "lock", LONGEST_KEY);
+  checkText(caller, "caller", LONGEST_CALLER);
+  if (cause) checkText(cause.key ?? "", "cause.key", LONGEST_KEY);
+  if (cause && idempotencyKey !== undefined) throw invalid("Give an idempotencyKey or a cause, not both.");
+  if (!Number.isInteger(priority) || Math.abs(priority) > HIGHEST_PRIORITY) {
+    throw invalid(`priority must be a whole number within ±${HIGHEST_PRIORITY}, not ${shown(priority)}.`);
+  }
+  return { priority, delayMs: duration(delay, "delay") };
+}
+
+function checkText(value: unknown, name: string, longest: number): void {
+  if (value === undefined || (typeof value === "string" && value !== "" && value.length <= longest)) return;
+  throw invalid(`${name} must be text of 1 to ${longest} characters, not ${shown(value)}.`);
+}
+
+/** A duration that a caller gave, in milliseconds. */
+export function duration(value: unknown, name: string): number {
+  const milliseconds = parseDuration(value);
+  if (milliseconds !== undefined) return milliseconds;
+  throw invalid(`${name} must be milliseconds, or text like "30s", "5m" or "3d", not ${shown(value)}.`);
+}
+
+function invalid(message: string): MillraceError {
+  return new MillraceError("invalid-input", message);
+}

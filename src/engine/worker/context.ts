@@ -1,0 +1,99 @@
+import type { CommitHook, ItemContext, Logger, Once, Progress, RunFile, StepBlobs } from "../../pipeline/context.js";
+import type { Data } from "../../pipeline/definition.js";
+import type { JsonObject } from "../../pipeline/types.js";
+import { HEAD } from "../state/task.js";
+import { decode } from "../values/json.js";
+import type { Attempt } from "./attempt.js";
+import { onceOf } from "./once.js";
+import { blobsOf, readerOf } from "./step-blobs.js";
+
+const LONGEST_PROGRESS_MESSAGE = 200;
+
+/** What a context shows of its run. */
+export interface View {
+  data: Data;
+  /** The input, or its JSON text to be parsed if the step looks at it. */
+  input: JsonObject | string;
+  item?: unknown;
+}
+
+/** What a step's function is given. The parts that few steps use are made when they are first read. */
+export class Context implements ItemContext<Data, unknown> {
+  declare readonly input: JsonObject;
+  declare readonly signal: AbortSignal;
+  declare readonly log: Logger;
+  readonly data: Data;
+  readonly file: RunFile | undefined;
+  readonly runId: string;
+  readonly pipeline: string;
+  readonly step: string;
+  readonly attempt: number;
+  readonly item: unknown;
+  readonly index: number;
+  readonly blobs: StepBlobs;
+  readonly once: Once;
+  readonly onCommit: (hook: CommitHook) => void;
+  readonly progress: (done: number | Progress, total?: number, message?: string) => void;
+  readonly #attempt: Attempt;
+  #input: JsonObject | string;
+  #log: Logger | undefined;
+
+  // Own properties, and not the class's getters, so that `{ ...context }` keeps them.
+  static readonly #lazy: PropertyDescriptorMap = {
+    input: {
+      enumerable: true,
+      get(this: Context) {
+        if (typeof this.#input === "string") this.#input = decode(this.#input, this.#attempt.secrets) as JsonObject;
+        return this.#input;
+      },
+    },
+    signal: {
+      enumerable: true,
+      get(this: Context) {
+        return this.#attempt.signal;
+      },
+    },
+    log: {
+      enumerable: true,
+      get(this: Context) {
+        const item = this.index === HEAD ? undefined : this.index;
+        this.#log ??= this.#attempt.engine.log.child({ run: this.runId, step: this.#attempt.lease.pipe, item });
+        return this.#log;
+      },
+    },
+  };
+
+  /** `hooks` receives what the step passes to `onCommit`. */
+  constructor(attempt: Attempt, { data, input, item }: View, hooks: CommitHook[]) {
+    const { run } = attempt.values;
+    this.#attempt = attempt;
+    this.#input = input;
+    this.data = data;
+    this.file = run.file ? { ...run.file, ...readerOf(attempt, run.file) } : undefined;
+    this.runId = run.id;
+    this.pipeline = run.pipeline;
+    this.step = attempt.station.step.name;
+    this.attempt = attempt.lease.attempts;
+    this.item = item;
+    this.index = attempt.lease.item;
+    this.blobs = blobsOf(attempt);
+    this.once = onceOf(attempt, item);
+    this.onCommit = (hook) => {
+      if (typeof hook !== "function") throw new TypeError("onCommit takes a function: onCommit((tx) => …)");
+      attempt.requireLive();
+      hooks.push(hook);
+    };
+    this.progress = (done, total, message) => {
+      attempt.progress = toProgress(typeof done === "object" ? done : { done, total, message });
+    };
+    Object.defineProperties(this, Context.#lazy);
+  }
+}
+
+function toProgress({ done, total, message }: Progress): Progress {
+  return {
+    done: Number.isFinite(done) ? done : 0,
+    total: Number.isFinite(total) ? total : undefined,
+    message: message === undefined ? undefined : String(message).slice(0, LONGEST_PROGRESS_MESSAGE),
+  };
+}

@@ -1,0 +1,74 @@
+import { inspect } from "node:util";
+import type { RetryPolicy } from "../../pipeline/definition.js";
+import type { Rejection, RetryAfter } from "../../pipeline/errors.js";
+import { hasCode, isOutage } from "../../pipeline/millrace-error.js";
+import type { Outcome } from "../state/outcome.js";
+import type { Fault } from "../state/task.js";
+
+const LONGEST_CODE = 100;
+const LONGEST_MESSAGE = 2000;
+const LONGEST_STACK = 4000;
+const MOST_CAUSES = 4;
+const OUTAGE_PAUSE_MS = 2000;
+
+/** What a step's throw means for its run. `secrets` are blanked out of the error's text. */
+export function outcomeOfThrow(thrown: unknown, policy: RetryPolicy, secrets: readonly string[] = []): Outcome {
+  const fault = (code: string, withStack = false) => toFault(thrown, code, withStack, secrets);
+  const defer = (delayMs: number, error: Fault): Outcome => ({
+    kind: "defer",
+    delayMs,
+    limitMs: policy.maxWaitMs,
+    error,
+  });
+  try {
+    // By name, since a pipeline may have been built with another copy of this package.
+    const name = (thrown as Error | undefined)?.name;
+    if (name === "Rejection") return { kind: "reject", error: fault(String((thrown as Rejection).code ?? "rejected")) };
+    if (name === "RetryAfter") return defer((thrown as RetryAfter).delayMs, fault("retry-limit"));
+    if (hasCode(thrown, "too-large")) return { kind: "reject", error: fault(thrown.code) };
+    // An outage of Millrace's own storage is no fault of the step.
+    const outage = causesOf(thrown).find(isOutage);
+    if (outage) return defer(OUTAGE_PAUSE_MS * (1 + Math.random()), fault(outage.code));
+    return retried(fault("step-failed", true), policy);
+  } catch {
+    return retried({ code: "step-failed", message: "The step threw a value that cannot be read." }, policy);
+  }
+}
+
+/** The outcome of a failure that the step's retry policy applies to. */
+export function retried(error: Fault, policy: RetryPolicy): Outcome {
+  return { kind: "error", error, policy, luck: Math.random() };
+}
+
+function toFault(thrown: unknown, code: string, withStack: boolean, secrets: readonly string[]): Fault {
+  const clean = (text: string, longest: number) => {
+    const blanked = secrets.reduce((rest, secret) => (secret ? rest.replaceAll(secret, "[secret]") : rest), text);
+    return blanked.length > longest ? `${blanked.slice(0, longest)}…` : blanked;
+  };
+  // "fetch failed" says nothing without its cause. A rejection's message is complete as its author wrote it.
+  const told = withStack ? causesOf(thrown) : [thrown];
+  const message = told.map(describe).reduce((text, cause) => (text.includes(cause) ? text : `${text}: ${cause}`));
+  const stack = withStack && thrown instanceof Error && typeof thrown.stack === "string" ? thrown.stack : undefined;
+  return {
+    code: clean(code, LONGEST_CODE),
+    message: clean(message, LONGEST_MESSAGE),
+    stack: stack && clean(stack, LONGEST_STACK),
+  };
+}
+
+function causesOf(thrown: unknown): unknown[] {
+  const chain = [thrown];
+  for (let last = thrown; last instanceof Error && last.cause instanceof Error && chain.length < MOST_CAUSES; ) {
+    last = last.cause;
+    chain.push(last);
+  }
+  return chain;
+}
+
+function describe(thrown: unknown): string {
+  if (typeof thrown === "string") return thrown || "The step threw an empty string.";
+  const { message, code, name } = (thrown ?? {}) as Record<string, unknown>;
+  if (typeof message === "string" && message !== "") return message;
+  if (thrown instanceof Error) return String(code ?? name);
+  return inspect(thrown, { depth: 2, maxArrayLength: 10, maxStringLength: 200, breakLength: Number.POSITIVE_INFINITY });
+}

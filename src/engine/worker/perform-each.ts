@@ -1,0 +1,124 @@
+import { LRUCache } from "lru-cache";
+import type { CommitHook } from "../../pipeline/context.js";
+import type { Data, EachStep } from "../../pipeline/definition.js";
+import { Rejection } from "../../pipeline/errors.js";
+import { MillraceError, shown } from "../../pipeline/millrace-error.js";
+import type { JsonObject } from "../../pipeline/types.js";
+import { tooLarge } from "../limits.js";
+import { type Fan, type Lease, stepName } from "../state/task.js";
+import { decode, deepFreeze } from "../values/json.js";
+import { isClaimCheck, sizeOf } from "../values/vault.js";
+import type { Attempt, Verdict } from "./attempt.js";
+import { Context, type View } from "./context.js";
+import { checkData, encodeOutput, mayOverflow, readData, readValue, requireRoom } from "./data.js";
+
+const RESULTS_PER_READ = 2000;
+const MOST_SHARED_BYTES = 128 * 1024 ** 2;
+const SHARED_FOR_MS = 60_000;
+
+interface SharedView {
+  data: Data;
+  input: JsonObject;
+  list: readonly unknown[];
+  secrets: Attempt["secrets"];
+  bytes: number;
+}
+
+/** The data and list of each fan-out under way, read once for all the items that this worker runs. */
+export class SharedViews {
+  readonly #loading = new Map<string, Promise<SharedView>>();
+  readonly #loaded = new LRUCache<string, SharedView>({
+    maxSize: MOST_SHARED_BYTES,
+    sizeCalculation: ({ bytes }) => Math.min(bytes + 1000, MOST_SHARED_BYTES),
+    ttl: SHARED_FOR_MS,
+    ttlAutopurge: true,
+  });
+
+  get(attempt: Attempt): SharedView | Promise<SharedView> {
+    const key = keyOf(attempt.lease);
+    const known = this.#loaded.get(key) ?? this.#loading.get(key);
+    if (known) return known;
+    const loading = readShared(attempt)
+      .then((view) => {
+        this.#loaded.set(key, view);
+        return view;
+      })
+      .finally(() => this.#loading.delete(key));
+    this.#loading.set(key, loading);
+    return loading;
+  }
+
+  forget(lease: Lease): void {
+    this.#loaded.delete(keyOf(lease));
+  }
+}
+
+/** The first pass of an `each`: selects its list. */
+export async function select(attempt: Attempt, step: EachStep, view: View): Promise<Verdict> {
+  const { limits, vault } = attempt.engine;
+  const list = await step.select(new Context(attempt, view, []));
+  if (!Array.isArray(list)) throw new Rejection("invalid-output", `An each must select a list, not ${shown(list)}.`);
+  if (list.length > limits.items) {
+    throw new MillraceError("too-large", `The list has ${list.length} items, over ${limits.items} (limits.items).`);
+  }
+  const { stored, holds, secrets } = await vault.pack(encodeOutput(attempt, list, "The selected list"));
+  const terms = { total: list.length, ordered: step.ordered, collect: step.collect, maxBytes: limits.valueSize };
+  return { outcome: { kind: "spread", list: stored, ...terms }, holds, secrets };
+}
+
+/** Runs one item. */
+export async function performItem(attempt: Attempt, step: EachStep, shared: SharedViews): Promise<Verdict> {
+  const { data, input, list, secrets: runSecrets } = await shared.get(attempt);
+  attempt.secrets = runSecrets;
+  const hooks: CommitHook[] = [];
+  const value = await step.run(new Context(attempt, { data, input, item: list[attempt.lease.item] }, hooks));
+  const encoded = encodeOutput(attempt, value, "The item's result");
+  const { stored, holds, secrets } = await attempt.engine.vault.pack(encoded);
+  return { outcome: { kind: "done", output: stored, bytes: encoded.bytes }, hooks, holds, secrets };
+}
+
+/** The last pass of an `each`: gathers the results in order. After a retry, it first sends the items left back to work. */
+export async function join(attempt: Attempt, shared: SharedViews): Promise<Verdict> {
+  const { ledger, vault, limits } = attempt.engine;
+  const { runId, position, notes } = attempt.lease;
+  const fan = notes?.fan as Fan;
+  const subject = "The size of the items' results together";
+  shared.forget(attempt.lease);
+  if (fan.bytes > limits.valueSize) throw tooLarge(subject, limits, "valueSize");
+  if (fan.done < fan.total) return { outcome: { kind: "respread", maxBytes: limits.valueSize } };
+
+  const results: string[] = [];
+  while (results.length < fan.total) {
+    const page = await ledger.attempts.items(runId, position, results.length, RESULTS_PER_READ);
+    if (page.length === 0) throw new MillraceError("fenced", "The results of this each are gone.");
+    for (const { status, output } of page) {
+      const json = output !== null && isClaimCheck(output) ? await vault.unpack(output) : (output ?? "null");
+      const collected = status === "succeeded" ? `{"ok":true,"value":${json}}` : `{"ok":false,"error":${json}}`;
+      results.push(fan.collect ? collected : json);
+    }
+  }
+  const json = `{${JSON.stringify(stepName(attempt.values.run, position))}:[${results.join(",")}]}`;
+  const bytes = Buffer.byteLength(json);
+  if (bytes > limits.valueSize) throw tooLarge(subject, limits, "valueSize");
+  if (mayOverflow(attempt, bytes)) await requireRoom(attempt, json);
+  const { stored, holds } = await vault.pack({ json, bytes, secrets: undefined });
+  return { outcome: { kind: "done", output: stored, bytes }, holds };
+}
+
+async function readShared(attempt: Attempt): Promise<SharedView> {
+  const { run, outputs } = attempt.values;
+  const storedList = await attempt.engine.ledger.attempts.list(run.id);
+  if (storedList === undefined) throw new MillraceError("fenced", "The list of this each is gone.");
+  const { data, inputJson } = await readData(attempt);
+  return {
+    data: deepFreeze(await checkData(attempt, data)),
+    input: deepFreeze(decode(inputJson, attempt.secrets) as JsonObject),
+    list: deepFreeze((await readValue(attempt, storedList)) as unknown[]),
+    secrets: attempt.secrets,
+    bytes: [run.input, storedList, ...outputs].reduce((sum, stored) => sum + (stored === null ? 0 : sizeOf(stored)), 0),
+  };
+}
+
+function keyOf({ runId, round, position }: Lease): string {
+  return `${runId}/${round}/${position}`;
+}

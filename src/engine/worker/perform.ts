@@ -1,0 +1,50 @@
+import type { CommitHook } from "../../pipeline/context.js";
+import type { PlainStep } from "../../pipeline/definition.js";
+import { Rejection } from "../../pipeline/errors.js";
+import { shown } from "../../pipeline/millrace-error.js";
+import { HEAD } from "../state/task.js";
+import { isPlainObject } from "../values/json.js";
+import type { Attempt, Verdict } from "./attempt.js";
+import { Context, type View } from "./context.js";
+import { checkData, encodeOutput, mayOverflow, readData, requireRoom } from "./data.js";
+import { join, performItem, type SharedViews, select } from "./perform-each.js";
+
+/** Does the work of a lease, with today's code for its step. */
+export async function perform(attempt: Attempt, shared: SharedViews): Promise<Verdict> {
+  const { lease } = attempt;
+  const { step } = attempt.station;
+  if (lease.item !== HEAD || lease.notes?.fan) {
+    if (step.kind !== "each") return { outcome: { kind: "restart" } };
+    return lease.item === HEAD ? join(attempt, shared) : performItem(attempt, step, shared);
+  }
+
+  const { data, inputJson } = await readData(attempt);
+  const view: View = { data, input: inputJson };
+  const isWaiting = lease.notes?.waitingSince !== undefined;
+  if (step.when && !isWaiting && !(await step.when(new Context(attempt, view, []))))
+    return { outcome: { kind: "skip" } };
+  if (step.input) view.data = await checkData(attempt, data);
+
+  switch (step.kind) {
+    case "step":
+      return await performStep(attempt, step, view);
+    case "each":
+      return select(attempt, step, view);
+    case "wait":
+      return { outcome: { kind: "wait", timeoutMs: step.waitMs, onTimeout: step.onTimeout } };
+  }
+}
+
+async function performStep(attempt: Attempt, step: PlainStep, view: View): Promise<Verdict> {
+  const hooks: CommitHook[] = [];
+  const output = await step.run(new Context(attempt, view, hooks));
+  if (output === undefined || output === null) return { outcome: { kind: "done", output: null, bytes: 0 }, hooks };
+
+  const encoded = encodeOutput(attempt, output, "The step's output");
+  if (!isPlainObject(output)) {
+    throw new Rejection("invalid-output", `A step must return an object or nothing, not ${shown(output)}.`);
+  }
+  if (mayOverflow(attempt, encoded.bytes)) await requireRoom(attempt, encoded.json);
+  const { stored, holds, secrets } = await attempt.engine.vault.pack(encoded);
+  return { outcome: { kind: "done", output: stored, bytes: encoded.bytes }, hooks, holds, secrets };
+}

@@ -1,0 +1,43 @@
+import type { Step } from "../../pipeline/definition.js";
+import type { PipelineDefinition } from "../../pipeline/pipeline.js";
+import type { Demand } from "../contracts/ledger.js";
+import { HEAD, type Lease, pipeName } from "../state/task.js";
+
+/** Selecting and joining hold a whole list in memory, so only a few run at a time. */
+const HEAD_SLOTS = 32;
+
+/** One step in one worker, and how many of its slots are taken. */
+export class Station {
+  readonly pipeline: PipelineDefinition;
+  readonly step: Step;
+  /** The step's pipe, then those of its former names. */
+  readonly pipes: readonly string[];
+  readonly #rateLimit: Demand["rateLimit"];
+  #busy = 0;
+  #busyHeads = 0;
+
+  constructor(pipeline: PipelineDefinition, step: Step) {
+    this.pipeline = pipeline;
+    this.step = step;
+    this.pipes = [step.name, ...step.formerly].map((name) => pipeName(pipeline.name, name));
+    const { rateLimit } = step;
+    this.#rateLimit = rateLimit && { ...rateLimit, name: rateLimit.name ?? pipeName(pipeline.name, step.name) };
+  }
+
+  /** What it has room for. */
+  demand(): Demand {
+    return {
+      pipes: this.pipes,
+      slots: this.step.concurrency - this.#busy,
+      headSlots: this.step.kind === "each" ? HEAD_SLOTS - this.#busyHeads : undefined,
+      globalConcurrency: this.step.globalConcurrency,
+      rateLimit: this.#rateLimit,
+    };
+  }
+
+  /** Takes (1) or frees (-1) the slot of a lease. */
+  occupy(lease: Lease, change: 1 | -1): void {
+    if (this.step.kind === "each" && lease.item === HEAD) this.#busyHeads += change;
+    else this.#busy += change;
+  }
+}

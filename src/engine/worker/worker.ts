@@ -1,0 +1,137 @@
+import type { Claimed, News, Order } from "../contracts/ledger.js";
+import type { Consumer, Feed, Pipes } from "../contracts/pipes.js";
+import type { Engine } from "../engine.js";
+import { Lane } from "../state/task.js";
+import { Attempt, type Overseer } from "./attempt.js";
+import { Heartbeat } from "./heartbeat.js";
+import { perform } from "./perform.js";
+import { SharedViews } from "./perform-each.js";
+import type { Station } from "./station.js";
+
+const LOAD_RETRY_MS = 250;
+
+/** Claims work for its stations, and sees each attempt through. */
+export class Worker implements Consumer, Overseer {
+  readonly capacity: ReadonlyMap<string, number>;
+  readonly #engine: Engine;
+  readonly #stations: readonly Station[];
+  readonly #stationByPipe: ReadonlyMap<string, Station>;
+  readonly #runs: ReadonlySet<string> | undefined;
+  readonly #attempts = new Set<Attempt>();
+  readonly #shared = new SharedViews();
+  readonly #heartbeat: Heartbeat;
+  #feed: Feed | undefined;
+  #unwatch: (() => void) | undefined;
+  #suspect: Attempt | undefined;
+  #openOrders = 0;
+  #isStopping = false;
+  #isReleasing = false;
+  #onIdle: (() => void) | undefined;
+
+  /** With `runs`, it works on those runs alone. */
+  constructor(engine: Engine, stations: readonly Station[], runs?: ReadonlySet<string>) {
+    this.#engine = engine;
+    this.#stations = stations;
+    this.#stationByPipe = new Map(stations.flatMap((station) => station.pipes.map((pipe) => [pipe, station])));
+    this.#runs = runs;
+    this.capacity = new Map([...this.#stationByPipe].map(([pipe, { step }]) => [pipe, step.concurrency]));
+    this.#heartbeat = new Heartbeat(engine, this.capacity, this.#attempts);
+  }
+
+  async start(pipes: Pipes): Promise<void> {
+    this.#unwatch = this.#engine.ledger.watch((news) => this.#haltEndedRuns(news));
+    await this.#heartbeat.start();
+    this.#feed = await pipes.serve(this);
+  }
+
+  /** Takes no more work. Resolves when its attempts have ended. */
+  async drain(): Promise<void> {
+    this.#isStopping = true;
+    const idle = new Promise<void>((resolve) => {
+      this.#onIdle = resolve;
+    });
+    this.#tellIfIdle();
+    await Promise.all([idle, this.#feed?.close()]);
+  }
+
+  /** Hands back the work that is still running. */
+  release(): void {
+    this.#isReleasing = true;
+    for (const attempt of this.#attempts) attempt.release();
+  }
+
+  /** Drops whatever the ledger has not taken, and signs off. */
+  close(): Promise<void> {
+    this.#unwatch?.();
+    for (const attempt of this.#attempts) attempt.abandon();
+    return this.#heartbeat.stop();
+  }
+
+  order(): Order | undefined {
+    if (this.#isStopping) return undefined;
+    this.#openOrders += 1;
+    return {
+      leaseMs: this.#engine.leaseMs,
+      demands: this.#stations.map((station) => station.demand()),
+      takesSuspect: !this.#suspect,
+      runs: this.#runs && [...this.#runs],
+    };
+  }
+
+  accept({ leases }: Claimed): void {
+    this.#openOrders -= 1;
+    const attempts = leases.map((lease) => {
+      const station = this.#stationByPipe.get(lease.pipe) as Station;
+      const attempt = new Attempt(this.#engine, station, lease, this);
+      station.occupy(lease, 1);
+      this.#attempts.add(attempt);
+      if (lease.lane === Lane.suspects) this.#suspect = attempt;
+      return attempt;
+    });
+    // The attempts that settled in the same transaction go first, and leave their outputs in the cache.
+    if (attempts.length > 0) queueMicrotask(() => void this.#begin(attempts));
+    else this.#tellIfIdle();
+  }
+
+  vacated(attempt: Attempt): void {
+    attempt.station.occupy(attempt.lease, -1);
+    if (attempt === this.#suspect) this.#suspect = undefined;
+    if (!this.#isStopping) this.#feed?.nudge();
+  }
+
+  finished(attempt: Attempt): void {
+    this.#attempts.delete(attempt);
+    this.#tellIfIdle();
+  }
+
+  async #begin(attempts: Attempt[]): Promise<void> {
+    try {
+      const loaded = await this.#engine.cache.load(attempts.map(({ lease }) => lease));
+      for (const [index, attempt] of attempts.entries()) {
+        const values = loaded[index];
+        if (this.#isReleasing) attempt.halt();
+        if (values) attempt.start(values, this.#perform);
+        else attempt.abandon();
+      }
+    } catch (error) {
+      const waiting = attempts.filter(({ isOver }) => !isOver);
+      if (waiting.length === 0) return;
+      this.#engine.log.debug({ err: error }, "Could not read claimed runs");
+      this.#engine.clock.after(LOAD_RETRY_MS, () => void this.#begin(waiting));
+    }
+  }
+
+  readonly #perform = (attempt: Attempt) => perform(attempt, this.#shared);
+
+  #haltEndedRuns({ endings }: News): void {
+    const ended = endings.filter(({ status }) => status !== "succeeded");
+    if (ended.length === 0) return;
+    const ids = new Set(ended.map(({ run }) => run.id));
+    // The same transaction may have reopened the run and leased it again, so the ledger has the last word.
+    void this.#heartbeat.renew([...this.#attempts].filter(({ lease }) => ids.has(lease.runId))).catch(() => {});
+  }
+
+  #tellIfIdle(): void {
+    if (this.#attempts.size === 0 && this.#openOrders === 0) this.#onIdle?.();
+  }
+}
