@@ -1,0 +1,137 @@
+import type { CommandContext, KitCommand, Page, PageOptions } from "../../index.js";
+import type { DocumentRecord } from "./result.js";
+import type { SearchHit } from "./search/search.js";
+import { conditionsFrom, testFromFlag } from "./store/conditions.js";
+import { documentStore, noSuchDocument } from "./store/document-store.js";
+import { allRows } from "./store/export.js";
+import { type DocumentFilter, invalid } from "./store/filter.js";
+
+const FILTERS = [
+  { flags: "--pipeline <name>", description: "only this pipeline's documents" },
+  { flags: "--metadata <test>", description: "such as loan=L-17", repeatable: true },
+  { flags: "--field <test>", description: 'such as "amount>=500000000"', repeatable: true },
+  { flags: "--since <date>", description: "stored on or after this ISO date or time" },
+  { flags: "--until <date>", description: "stored on or before this ISO date or time" },
+];
+
+const PAGING = [
+  { flags: "--limit <n>", description: "how many to show (default: 50)" },
+  { flags: "--cursor <cursor>", description: "go on from an earlier page" },
+];
+
+/** The kit's commands. */
+export const commands: readonly KitCommand[] = [
+  {
+    name: "search",
+    description: "Search the stored documents, regardless of case and accents",
+    arguments: "<words...>",
+    options: [...FILTERS, ...PAGING],
+    async run({ app, args, options, print }) {
+      const page = await documentStore(app).search(args.join(" "), { ...filterFrom(options), ...pagingFrom(options) });
+      print(
+        page,
+        page.items.length === 0 ? "No document matches." : [...page.items.map(describeHit), ...more(page)].join("\n\n"),
+      );
+    },
+  },
+  {
+    name: "documents list",
+    description: "List the stored documents, newest first",
+    options: [...FILTERS, ...PAGING],
+    async run({ app, options, table, print }) {
+      const page = await documentStore(app).list({ ...filterFrom(options), ...pagingFrom(options) });
+      const rows = page.items.map((item) => [item.id, item.createdAt, String(item.pageCount ?? ""), item.filename]);
+      table(page, ["ID", "STORED", "PAGES", "FILE"], rows);
+      if (!options.json) for (const hint of more(page)) print(null, hint);
+    },
+  },
+  {
+    name: "documents show",
+    description: "Show a document with its fields and text",
+    arguments: "<id>",
+    async run({ app, args: [id = ""], print }) {
+      const record = await documentStore(app).get(id);
+      if (!record) throw noSuchDocument(id);
+      print(record, `${describe(record)}\n\n${record.text}`);
+    },
+  },
+  {
+    name: "documents export",
+    description: "Write documents to standard output, as CSV or JSON Lines",
+    arguments: "[words...]",
+    options: [{ flags: "--format <format>", description: "csv (default) or jsonl" }, ...FILTERS],
+    async run({ app, args, options, write }) {
+      const format = (options.format ?? (options.json ? "jsonl" : "csv")) as "csv" | "jsonl";
+      await write(documentStore(app).export(format, { ...filterFrom(options), query: args.join(" ") }));
+    },
+  },
+  {
+    name: "documents reprocess",
+    description: "Apply today's field rules to stored documents",
+    arguments: "[ids...]",
+    options: [
+      { flags: "--all", description: "every document that the filters allow" },
+      { flags: "--reread", description: "queue a run that reads the original again, OCR included" },
+      ...FILTERS,
+    ],
+    async run({ app, args, options, print }) {
+      if (args.length > 0 === Boolean(options.all)) throw invalid("Give either the ids of documents, or --all.");
+      const store = documentStore(app);
+      const chosen = options.all ? allRows(app.store, filterFrom(options)) : args.map((id) => ({ id }));
+      for await (const { id } of chosen) {
+        if (options.reread) {
+          const { runId } = await store.reread(id);
+          print({ id, runId }, `${id}: run ${runId} is queued for a server or worker.`);
+        } else {
+          const record = await store.reprocess(id);
+          print(record, describe(record));
+        }
+      }
+    },
+  },
+  {
+    name: "documents delete",
+    description: "Erase documents, with their text, runs and originals",
+    arguments: "<ids...>",
+    async run({ app, args, print }) {
+      for (const id of args) {
+        await documentStore(app).delete(id);
+        print({ id, deleted: true }, `Erased ${id}.`);
+      }
+    },
+  },
+];
+
+type Options = CommandContext["options"];
+
+const text = (option: Options[string]) => (option === undefined ? undefined : String(option));
+
+function filterFrom({ pipeline, since, until, metadata, field }: Options): DocumentFilter {
+  const conditions = (flags: Options[string] = []) => conditionsFrom([flags].flat().map(String).map(testFromFlag));
+  return {
+    pipeline: text(pipeline),
+    since: text(since),
+    until: text(until),
+    metadata: conditions(metadata),
+    fields: conditions(field),
+  };
+}
+
+function pagingFrom({ limit, cursor }: Options): PageOptions {
+  return { limit: limit === undefined ? undefined : Number(limit), cursor: text(cursor) };
+}
+
+function more({ nextCursor }: Page<unknown>): string[] {
+  return nextCursor ? [`There are more: add --cursor ${nextCursor}`] : [];
+}
+
+function describeHit({ id, filename, snippets }: SearchHit): string {
+  return [`${filename}  ${id}`, ...snippets.map(({ page, text }) => `  p. ${page}: ${text}`)].join("\n");
+}
+
+function describe({ id, filename, metadata, fields, warnings }: DocumentRecord): string {
+  const values = (kind: string, object: object) =>
+    Object.entries(object).map(([name, value]) => `  ${kind}.${name} = ${JSON.stringify(value)}`);
+  const lines = [...values("metadata", metadata), ...values("field", fields), ...warnings.map((line) => `  ${line}`)];
+  return [`${filename}  ${id}`, ...lines].join("\n");
+}

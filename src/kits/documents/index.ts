@@ -1,0 +1,53 @@
+import { type NoFields, type Pipeline, pipeline, type RunFile } from "../../index.js";
+import type { FieldRules } from "./fields/rules.js";
+import { type DocumentsOptions, type StepsOptions, settingsFrom } from "./options.js";
+import type { DocumentResult } from "./result.js";
+import { contentOf, formValues, joinPages, type PageContent } from "./steps/content.js";
+import type { Context } from "./steps/context.js";
+import type { Extracted } from "./steps/extract.js";
+import { type DocumentSteps, stepsFor } from "./steps/steps.js";
+import type { Validated } from "./steps/validate.js";
+
+export type { Conventions, FieldRule, FieldRules, Fields, FieldValue } from "./fields/rules.js";
+export type { DocumentsOptions, PasswordCallback, StepsOptions } from "./options.js";
+export type { Limits as DocumentLimits } from "./read/limits.js";
+export type { RejectionCode } from "./read/unreadable.js";
+export type { DocumentRecord, DocumentResult, DocumentSummary, PageSummary } from "./result.js";
+export type { SearchHit } from "./search/search.js";
+export type { Snippet } from "./search/snippets.js";
+export { type DocumentStore, documentStore } from "./store/document-store.js";
+export type { Condition, DocumentFilter } from "./store/filter.js";
+export type { DocumentSteps, Extracted, PageContent, Validated };
+
+/** A pipeline that ends with a stored document. Add your own steps to it. */
+export type DocumentsPipeline<Rules extends FieldRules = FieldRules> = Pipeline<
+  NoFields,
+  Validated & Extracted & DocumentResult<Rules>,
+  DocumentResult<Rules>,
+  RunFile
+>;
+
+/** The documents pipeline, `validate → extract → store`, with its tables, routes and commands. */
+export function documents<const Rules extends FieldRules = FieldRules>(
+  options: DocumentsOptions<Rules> = {},
+): DocumentsPipeline<Rules> {
+  const { validate, extract, store } = stepsFor(settingsFrom(options, "documents()"));
+  const { name = "documents", retention } = options;
+  const whole = pipeline(name, { file: "required", retention }).append(validate).append(extract).append(store);
+  return whole as unknown as DocumentsPipeline<Rules>;
+}
+
+/** The steps of the documents pipeline, to `append` to one of your own. */
+export function documentSteps<const Rules extends FieldRules = FieldRules>(
+  options: StepsOptions<Rules> = {},
+): DocumentSteps<Rules> {
+  return stepsFor(settingsFrom(options, "documentSteps()")) as unknown as DocumentSteps<Rules>;
+}
+
+/** All that was read from the run's file, for any step after `extract`. Nothing is stored. */
+export async function documentText(
+  context: Context<Validated & Extracted>,
+): Promise<{ text: string; pages: PageContent[]; form: Record<string, string>; warnings: string[] }> {
+  const { pages, form, warnings } = await contentOf(context);
+  return { text: joinPages(pages), pages: [...pages], form: formValues(form), warnings: [...warnings] };
+}

@@ -1,0 +1,124 @@
+import { closest, distance } from "fastest-levenshtein";
+import { z } from "zod";
+import { type Duration, type JsonObject, MillraceError, type RunFile } from "../../index.js";
+import type { Conventions, FieldRules } from "./fields/rules.js";
+import { findLanguage, type Language, missingLanguageAdvice } from "./ocr/languages.js";
+import { defaultOcrConcurrency } from "./pool/pools.js";
+import { DEFAULT_LIMITS, type Limits } from "./read/limits.js";
+
+/** Gives the password of a locked PDF, or nothing if it is not known. */
+export type PasswordCallback = (document: {
+  file: RunFile;
+  metadata: JsonObject;
+}) => string | undefined | PromiseLike<string | undefined>;
+
+/** The options of `documentSteps`. */
+export interface StepsOptions<Rules extends FieldRules = FieldRules> extends Conventions {
+  /** Tesseract's codes for the languages of scans, the commonest first. Default: `["vie", "eng"]`. */
+  languages?: readonly string[];
+  /** A folder of `.traineddata` files, searched before the installed `@tesseract.js-data` packages. */
+  languageFolder?: string;
+  /** The named values to find in each document. */
+  fields?: Rules;
+  /** Asked only for a PDF that needs a password. The answer is never stored or logged. */
+  password?: PasswordCallback;
+  /** `auto` (default) decides for each page. `always` distrusts the text of PDFs. */
+  ocr?: "auto" | "always" | "never";
+  /** Pages in OCR at a time in one process. Default: one for each core, as far as memory allows. */
+  concurrency?: number;
+  limits?: Partial<Limits>;
+}
+
+/** The options of `documents`. */
+export interface DocumentsOptions<Rules extends FieldRules = FieldRules> extends StepsOptions<Rules> {
+  /** The pipeline's name. Default: `documents`. */
+  name?: string;
+  /** How long finished runs are kept. Their records stay until they are deleted. */
+  retention?: Duration;
+}
+
+/** `StepsOptions`, checked and with the defaults filled in. */
+export interface Settings {
+  readonly languages: readonly Language[];
+  readonly rules: FieldRules;
+  readonly conventions: Conventions;
+  readonly password: PasswordCallback | undefined;
+  readonly ocr: "auto" | "always" | "never";
+  readonly concurrency: number;
+  readonly limits: Limits;
+}
+
+function strictObject<Shape extends z.ZodRawShape>(shape: Shape) {
+  const known = Object.keys(shape);
+  return z.strictObject(shape, {
+    error(issue) {
+      if (issue.code !== "unrecognized_keys") return `expected an object like { ${known.slice(0, 3).join(", ")} }.`;
+      const [wrong = ""] = issue.keys;
+      const nearest = closest(wrong, known);
+      const advice = distance(wrong, nearest) <= 3 ? `Did you mean "${nearest}"?` : `Choose from: ${known.join(", ")}.`;
+      return `unknown option "${wrong}". ${advice}`;
+    },
+  });
+}
+
+function choice<const Choices extends readonly string[]>(choices: Choices) {
+  const expected = choices.map((text) => `"${text}"`).join(" or ");
+  return z.enum(choices, { error: ({ input }) => `expected ${expected}, not "${String(input)}".` }).optional();
+}
+
+const count = z.int("expected a whole number of 1 or more.").min(1).optional();
+const conventions = { dateOrder: choice(["dmy", "mdy"]), decimalMark: choice([".", ","]) };
+const label = z.string().regex(/[\p{L}\p{N}]/u, "a label needs a letter or a digit.");
+
+const rule = strictObject({
+  label: z.union([label, z.array(label).min(1)], "expected text, or a list of texts.").optional(),
+  pattern: z.instanceof(RegExp, { error: String.raw`expected a regular expression, such as /HS-\d+/.` }).optional(),
+  type: choice(["text", "number", "date"]),
+  ...conventions,
+}).refine(({ label, pattern }) => label ?? pattern, 'give a label or a pattern, such as { label: "Total" }.');
+
+const schema = strictObject({
+  languages: z.array(z.string(), 'expected a list, such as ["vie", "eng"].').min(1, "name a language.").optional(),
+  fields: z.record(z.string(), rule, 'expected rules by name, such as { total: { label: "Total" } }.').optional(),
+  password: z
+    .custom((value) => typeof value === "function", "expected a function, such as () => process.env.PDF_PASSWORD.")
+    .optional(),
+  languageFolder: z.string("expected the path of a folder.").optional(),
+  ocr: choice(["auto", "always", "never"]),
+  concurrency: count,
+  limits: strictObject({
+    pages: count,
+    megapixels: z.number("expected a number above 0.").positive().optional(),
+    unpackedBytes: count,
+    characters: count,
+  }).optional(),
+  ...conventions,
+  // The pipeline builder checks these two.
+  name: z.unknown().optional(),
+  retention: z.unknown().optional(),
+});
+
+/** Checks the options given to the function named `place`. */
+export function settingsFrom(options: StepsOptions, place: string): Settings {
+  const mistake = (path: string, problem: string) =>
+    new MillraceError("invalid-config", `${path ? `${place}, ${path}` : place}: ${problem}`);
+  const { issues = [] } = schema.safeParse(options).error ?? {};
+  const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
+  if (issue) throw mistake(issue.path.join("."), issue.message);
+
+  const languages = [...new Set(options.languages ?? ["vie", "eng"])].map((code) => {
+    const language = findLanguage(code, options.languageFolder);
+    if (language) return language;
+    throw mistake("languages", `there is no OCR model for "${code}". ${missingLanguageAdvice(code)}`);
+  });
+  const givenLimits = Object.entries(options.limits ?? {}).filter(([, limit]) => limit !== undefined);
+  return {
+    languages,
+    rules: options.fields ?? {},
+    conventions: { dateOrder: options.dateOrder, decimalMark: options.decimalMark },
+    password: options.password,
+    ocr: options.ocr ?? "auto",
+    concurrency: options.concurrency ?? defaultOcrConcurrency(),
+    limits: { ...DEFAULT_LIMITS, ...Object.fromEntries(givenLimits) },
+  };
+}

@@ -1,0 +1,107 @@
+import { z } from "zod";
+import { type Caller, type Client, Download, defineRoute, type KitRoute } from "../../index.js";
+import { conditionsFrom, testFromParameter } from "./store/conditions.js";
+import { documentStore, noSuchDocument } from "./store/document-store.js";
+import { type DocumentFilter, invalid } from "./store/filter.js";
+
+const EXPORT_TYPES = { csv: "text/csv; charset=utf-8", jsonl: "application/jsonl; charset=utf-8" };
+
+const filters = {
+  q: z.string().optional().describe("Words to search for, regardless of case and accents."),
+  pipeline: z.string().optional(),
+  since: z.string().optional().describe("Stored on or after this ISO date or time."),
+  until: z.string().optional().describe("Stored on or before this ISO date or time."),
+};
+
+const listQuery = z.looseObject({
+  ...filters,
+  limit: z.coerce.number().int().min(1).max(1000).optional(),
+  cursor: z.string().optional(),
+});
+
+const exportQuery = z.looseObject({ ...filters, format: z.enum(["csv", "jsonl"]).default("csv") });
+
+const storeOf = ({ app, caller }: { app: Client; caller: Caller }) => documentStore(app, caller);
+const idOf = ({ params }: { params: Record<string, string> }) => params.id ?? "";
+
+/** The kit's HTTP routes. */
+export const routes: readonly KitRoute[] = [
+  defineRoute({
+    method: "GET",
+    path: "/v1/documents",
+    summary:
+      "List or search documents. Filter with metadata.NAME and field.NAME, and .gte, .gt, .lte or .lt after them",
+    query: listQuery,
+    handler(request) {
+      const { q, limit, cursor, ...rest } = request.query;
+      const options = { ...filterFrom(rest), limit, cursor };
+      return q?.trim() ? storeOf(request).search(q, options) : storeOf(request).list(options);
+    },
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/v1/documents/export",
+    summary: "Export documents as CSV or JSON Lines, with the same filters as the list",
+    query: exportQuery,
+    handler(request) {
+      const { q, format, ...rest } = request.query;
+      const content = storeOf(request).export(format, { ...filterFrom(rest), query: q });
+      return new Download(content, { name: `documents.${format}`, mediaType: EXPORT_TYPES[format] });
+    },
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/v1/documents/:id",
+    summary: "Get a document with its text",
+    async handler(request) {
+      const record = await storeOf(request).get(idOf(request));
+      if (!record) throw noSuchDocument(idOf(request));
+      return record;
+    },
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/v1/documents/:id/file",
+    summary: "Download a document's original file",
+    async handler(request) {
+      const { content, ...file } = await storeOf(request).file(idOf(request));
+      return new Download(content, file);
+    },
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/v1/documents/:id/reprocess",
+    summary: "Apply today's field rules to a document's stored text",
+    handler: (request) => storeOf(request).reprocess(idOf(request)),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/v1/documents/:id/reread",
+    summary: "Send a document's original through its pipeline again, updating the same record",
+    status: 202,
+    handler: (request) => storeOf(request).reread(idOf(request)),
+  }),
+  defineRoute({
+    method: "DELETE",
+    path: "/v1/documents/:id",
+    summary: "Erase a document, its runs and, unless it is shared, its original",
+    handler: (request) => storeOf(request).delete(idOf(request)),
+  }),
+];
+
+function filterFrom(query: { pipeline?: string; since?: string; until?: string }): DocumentFilter {
+  const { pipeline, since, until, ...named } = query;
+  // A misspelt filter must not quietly return everything.
+  const unknown = Object.keys(named).find((key) => !/^(?:metadata|field)\../.test(key));
+  if (unknown)
+    throw invalid(`Unknown parameter "${unknown}". Filters are like metadata.loan=L-17 or field.amount.gte=500.`);
+  const conditions = (prefix: string) =>
+    conditionsFrom(
+      Object.entries(named)
+        .filter(([key]) => key.startsWith(prefix))
+        .flatMap(([key, values]) =>
+          [values].flat().map((value) => testFromParameter(key.slice(prefix.length), String(value))),
+        ),
+    );
+  return { pipeline, since, until, metadata: conditions("metadata."), fields: conditions("field.") };
+}

@@ -1,0 +1,68 @@
+import { setImmediate } from "node:timers/promises";
+import { wordsOf } from "../text/fold.js";
+
+/** A phrase of up to this many words is found even where it runs from one passage into the next. */
+export const LONGEST_PHRASE = 16;
+
+/** With the overlap this makes 256, the most positions that PostgreSQL keeps for one word. */
+const PASSAGE_WORDS = 240;
+const PASSAGE_CHARACTERS = 4000;
+
+/** The position under which the file's name is indexed. */
+const FILENAME = -1;
+
+/** A stretch of a document's text, within one page. */
+export interface Passage {
+  readonly position: number;
+  readonly page: number;
+  readonly text: string;
+}
+
+/** The folded words by which a passage is found. */
+export interface IndexEntry {
+  readonly position: number;
+  readonly words: readonly string[];
+}
+
+/** A document's text, cut up for storing and for indexing. */
+export interface Passages {
+  readonly stored: readonly Passage[];
+  readonly indexed: readonly IndexEntry[];
+}
+
+/** Cuts pages into passages. Joined in order, they give the document's text exactly. */
+export async function passagesOf(
+  filename: string,
+  pages: readonly { number: number; text: string }[],
+): Promise<Passages> {
+  const stored: Passage[] = [];
+  const words: string[][] = [];
+  const written = pages.filter(({ text }) => text !== "");
+  for (const page of written) {
+    let rest = page === written.at(-1) ? page.text : `${page.text}\n\n`;
+    while (rest !== "") {
+      const head = rest.slice(0, PASSAGE_CHARACTERS).replace(/\p{Cs}$/u, "");
+      const found = wordsOf(head);
+      // Where the head stops short of the page, its last word may be only a part of one.
+      const count = Math.min(PASSAGE_WORDS, found.length - (head.length < rest.length && found.length > 1 ? 1 : 0));
+      const end = found[count]?.start ?? head.length;
+      stored.push({ position: stored.length, page: page.number, text: rest.slice(0, end) });
+      words.push(found.slice(0, count).map(({ text }) => text));
+      rest = rest.slice(end);
+      if (stored.length % 50 === 0) await setImmediate();
+    }
+  }
+  return { stored, indexed: indexEntries(filename, words) };
+}
+
+/** The index entries of a document, from the words of each of its passages. */
+export function indexEntries(filename: string, passages: readonly string[][]): IndexEntry[] {
+  const name = wordsOf(filename.normalize("NFC")).map(({ text }) => text);
+  const entries = passages.map((words, position) => ({
+    position,
+    words: [...words, ...(passages[position + 1] ?? []).slice(0, LONGEST_PHRASE)],
+  }));
+  return [{ position: FILENAME, words: name.slice(0, PASSAGE_WORDS) }, ...entries].filter(
+    ({ words }) => words.length > 0,
+  );
+}

@@ -1,0 +1,123 @@
+import { type RawBuilder, sql } from "kysely";
+import type { Database, Page, PageOptions } from "../../../index.js";
+import type { DocumentSummary } from "../result.js";
+import { type DocumentFilter, matching } from "../store/filter.js";
+import { fromCursor, pageSize, toCursor } from "../store/paging.js";
+import { rowsById, toSummary } from "../store/records.js";
+import type { DocumentRow, Tables } from "../store/rows.js";
+import type { Phrase } from "./dialect.js";
+import { LONGEST_PHRASE } from "./passages.js";
+import { parseQuery } from "./query.js";
+import { indexFor } from "./search-index.js";
+import { type Snippet, snippetOf } from "./snippets.js";
+
+const MOST_SNIPPETS = 3;
+
+/** A document that a search found. It has no snippets if only its file's name matched. */
+export type SearchHit = DocumentSummary & { score: number; snippets: Snippet[] };
+
+/** A page of the documents that match, best first. */
+export async function search(
+  store: Database,
+  query: string,
+  options: DocumentFilter & PageOptions,
+): Promise<Page<SearchHit>> {
+  const limit = pageSize(options.limit);
+  const offset = options.cursor ? Number(fromCursor(options.cursor, /^(\d{1,9})$/)[0]) : 0;
+  const phrases = parseQuery(query);
+  const ranked = await rank(store, phrases, options, sql`limit ${limit + 1} offset ${offset}`);
+  const shown = ranked.slice(0, limit);
+  const ids = shown.map(({ id }) => id);
+  const rows = new Map((await rowsById(store, ids, {})).map((row) => [row.id, row]));
+  const positions = await bestPassages(store, phrases, ids);
+
+  const items: SearchHit[] = [];
+  for (const { id, score } of shown) {
+    const row = rows.get(id);
+    if (row)
+      items.push({ ...toSummary(row), score, snippets: await snippetsOf(store, id, positions.get(id) ?? [], phrases) });
+  }
+  return { items, nextCursor: ranked.length > limit ? toCursor(String(offset + limit)) : null };
+}
+
+/** Every row that matches, best first. A wrong query is refused before the first is asked for. */
+export function rankedRows(store: Database, query: string, filter: DocumentFilter): AsyncIterable<DocumentRow> {
+  const phrases = parseQuery(query);
+  return (async function* () {
+    for (const { id } of await rank(store, phrases, filter, sql``)) yield* await rowsById(store, [id], {});
+  })();
+}
+
+/**
+ * The passages that hold each phrase. Vietnamese words and names are runs of syllables, so the whole query is one more
+ * phrase, which is not required but lifts the documents that have it.
+ */
+function hitsOf(store: Database, phrases: readonly Phrase[]) {
+  const whole = phrases.flat();
+  const terms = phrases.length > 1 && whole.length <= LONGEST_PHRASE ? [...phrases, whole] : phrases;
+  const selects = terms.map(
+    (phrase, term) => sql`
+      select ${sql.lit(term)} as term, document_id, position, score from (${indexFor(store).matches(phrase)}) as found`,
+  );
+  return sql`hits as materialized (${sql.join(selects, sql` union all `)})`;
+}
+
+/** A document scores by its best passage for each phrase, up to twice that if many hold it. They may be pages apart. */
+async function rank(store: Database, phrases: readonly Phrase[], filter: DocumentFilter, range: RawBuilder<unknown>) {
+  if (phrases.length === 0) return [];
+  const required = sql.lit(phrases.length);
+  const { rows } = await sql<{ id: string; score: number }>`
+    with ${hitsOf(store, phrases)},
+    terms as (
+      select document_id, term, max(score) * (2 - 1.0 / count(*)) as score from hits group by document_id, term),
+    ranked as (
+      select document_id, sum(case when term < ${required} then score else score * ${required} end) as score from terms
+      group by document_id having sum(case when term < ${required} then 1 else 0 end) = ${required})
+    select documents.id, ranked.score from ranked cross join documents
+    where documents.id = ranked.document_id and ${matching(filter)}
+    order by ranked.score desc, documents.id desc ${range}`.execute(store.db());
+  return rows;
+}
+
+async function bestPassages(
+  store: Database,
+  phrases: readonly Phrase[],
+  ids: string[],
+): Promise<Map<string, number[]>> {
+  const positions = new Map(ids.map((id) => [id, [] as number[]]));
+  if (ids.length === 0) return positions;
+  // A passage may match only by its overlap with the next one, so twice as many are tried as are shown.
+  const { rows } = await sql<{ document_id: string; position: number }>`
+    with ${hitsOf(store, phrases)},
+    placed as (
+      select document_id, position,
+        row_number() over (partition by document_id order by count(*) desc, sum(score) desc, position) as place
+      from hits where position >= 0 and document_id in (${sql.join(ids)}) group by document_id, position)
+    select document_id, position from placed where place <= ${sql.lit(2 * MOST_SNIPPETS)} order by place`.execute(
+    store.db(),
+  );
+  for (const { document_id, position } of rows) positions.get(document_id)?.push(position);
+  return positions;
+}
+
+async function snippetsOf(
+  store: Database,
+  id: string,
+  positions: number[],
+  phrases: readonly Phrase[],
+): Promise<Snippet[]> {
+  const snippets: Snippet[] = [];
+  for (const position of positions) {
+    const [passage, next] = await store
+      .db<Tables>()
+      .selectFrom("document_passages")
+      .select(["position", "page", "text"])
+      .where("document_id", "=", id)
+      .where("position", "in", [position, position + 1])
+      .orderBy("position")
+      .execute();
+    const snippet = passage && snippetOf(passage, next?.text.slice(0, 1100) ?? "", phrases);
+    if (snippet && snippets.push(snippet) === MOST_SNIPPETS) break;
+  }
+  return snippets;
+}

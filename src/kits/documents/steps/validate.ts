@@ -1,0 +1,63 @@
+import type { Settings } from "../options.js";
+import { quickPool } from "../pool/pools.js";
+import { enforce } from "../read/limits.js";
+import type { MediaType, SurveyedPage } from "../read/source.js";
+import { Unreadable } from "../read/unreadable.js";
+import { type Context, rejectingBadFiles, sourceOf } from "./context.js";
+import { type Parcel, pack } from "./parcel.js";
+
+const INLINE_BYTES = 48 * 1024;
+
+/** A page that needs OCR. */
+export type Scan = { number: number; ocr: "pictures" | "whole" };
+
+/** What `validate` adds to a run's data. */
+export type Validated = {
+  document: {
+    mediaType: MediaType;
+    pageCount: number | null;
+    /** Whether it took a password to open. */
+    isLocked: boolean;
+    scans: Scan[];
+    warnings: readonly string[];
+    /** What the pages hold without OCR. */
+    layer: Parcel<readonly SurveyedPage[]>;
+  };
+};
+
+/**
+ * Refuses a bad file, and picks the pages that need OCR. Picking them means reading the text layer, so that is kept
+ * here: it is read once, and a file with no scans never waits for OCR.
+ */
+export function validate(context: Context, settings: Settings): Promise<Validated> {
+  const surveyed = surveyAll(context, settings, false).catch((error) => {
+    const needsPassword = error instanceof Unreadable && error.code === "password-required";
+    if (needsPassword && settings.password) return surveyAll(context, settings, true);
+    throw error;
+  });
+  return rejectingBadFiles(surveyed);
+}
+
+async function surveyAll(context: Context, settings: Settings, isLocked: boolean): Promise<Validated> {
+  const source = await sourceOf(context, settings, isLocked);
+  const pages: SurveyedPage[] = [];
+  let characters = 0;
+  for (;;) {
+    const slice = await quickPool.run("survey", { source, firstPage: pages.length + 1 }, context.signal);
+    const { mediaType, pageCount, warnings } = slice;
+    for (const page of slice.pages) {
+      pages.push(settings.ocr === "always" && pageCount !== null ? { ...page, ocr: "whole" } : page);
+      characters += page.text.length;
+    }
+    enforce(settings.limits, "characters", characters);
+    if (pageCount !== null && pages.length < pageCount) {
+      context.progress(pages.length, pageCount);
+      continue;
+    }
+    const scans = pages.flatMap(({ number, ocr }) =>
+      ocr === "none" || settings.ocr === "never" ? [] : { number, ocr },
+    );
+    const layer = await pack(pages, INLINE_BYTES, context.blobs);
+    return { document: { mediaType, pageCount, isLocked, scans, warnings, layer } };
+  }
+}

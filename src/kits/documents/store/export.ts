@@ -1,0 +1,73 @@
+import { setImmediate } from "node:timers/promises";
+import { stringify } from "csv-stringify/sync";
+import type { Database, JsonObject, Page } from "../../../index.js";
+import { type DocumentFilter, matching } from "./filter.js";
+import { listRows, toRecord, toSummary } from "./records.js";
+import type { DocumentRow, Tables } from "./rows.js";
+import { scalarsOf } from "./values.js";
+
+/** Without it, Excel reads the file in a legacy code page. */
+const BYTE_ORDER_MARK = "\ufeff";
+const OWN_COLUMNS = ["id", "pipeline", "filename", "mediaType", "pageCount", "createdAt"] as const;
+
+/** Every row that matches, newest first, read a page at a time. */
+export async function* allRows(store: Database, filter: DocumentFilter): AsyncGenerator<DocumentRow> {
+  let cursor: string | null = null;
+  do {
+    const page: Page<DocumentRow> = await listRows(store, { ...filter, limit: 100, cursor });
+    yield* page.items;
+    cursor = page.nextCursor;
+    await setImmediate();
+  } while (cursor);
+}
+
+/** Whole records, one a line. */
+export async function* toJsonLines(store: Database, rows: AsyncIterable<DocumentRow>): AsyncGenerator<string> {
+  for await (const row of rows) yield `${JSON.stringify(await toRecord(store, row))}\n`;
+}
+
+/** A table with a column for each field and each item of metadata that a document within `filter` has. */
+export async function* toCsv(
+  store: Database,
+  rows: AsyncIterable<DocumentRow>,
+  filter: DocumentFilter,
+): AsyncGenerator<string> {
+  const names = await store
+    .db<Tables>()
+    .selectFrom("document_values")
+    .innerJoin("documents", "documents.id", "document_id")
+    .select(["kind", "name"])
+    .distinct()
+    .where(matching(filter))
+    .orderBy("kind")
+    .orderBy("name")
+    .execute();
+  const columns = names.map(({ kind, name }) => `${kind}.${name}`);
+  yield BYTE_ORDER_MARK + csvLine([...OWN_COLUMNS, ...columns, "warnings"]);
+
+  for await (const row of rows) {
+    const summary = toSummary(row);
+    const cells = new Map([...cellsOf("field", summary.fields), ...cellsOf("metadata", summary.metadata)]);
+    const own = OWN_COLUMNS.map((column) => summary[column]);
+    yield csvLine([...own, ...columns.map((column) => cells.get(column)), summary.warnings.join(" ")]);
+  }
+}
+
+function cellsOf(kind: string, object: JsonObject): Map<string, unknown> {
+  const cells = new Map<string, unknown>();
+  for (const [name, value] of scalarsOf(object)) {
+    const column = `${kind}.${name}`;
+    cells.set(column, cells.has(column) ? `${cells.get(column)}, ${value}` : value);
+  }
+  return cells;
+}
+
+function csvLine(cells: unknown[]): string {
+  // A spreadsheet would run such text as a formula. Negative numbers are not text, and stay as they are.
+  const defuse = (text: string) => (/^[\t\r]|^\s*[=+\-@＝＋－＠]/.test(text) ? `'${text}` : text).replaceAll("\0", "");
+  return stringify([cells], {
+    record_delimiter: "windows",
+    quoted_match: /[\r\n;]/,
+    cast: { string: defuse, boolean: String },
+  });
+}
