@@ -1,6 +1,5 @@
-import { closest, distance } from "fastest-levenshtein";
 import { z } from "zod";
-import { type Duration, type JsonObject, MillraceError, type RunFile } from "../../index.js";
+import { configError, type Duration, type JsonObject, type RunFile, suggest } from "../../index.js";
 import type { Conventions, FieldRules } from "./fields/rules.js";
 import { findLanguage, type Language, missingLanguageAdvice } from "./ocr/languages.js";
 import { defaultOcrConcurrency } from "./pool/pools.js";
@@ -54,9 +53,7 @@ function strictObject<Shape extends z.ZodRawShape>(shape: Shape) {
     error(issue) {
       if (issue.code !== "unrecognized_keys") return `expected an object like { ${known.slice(0, 3).join(", ")} }.`;
       const [wrong = ""] = issue.keys;
-      const nearest = closest(wrong, known);
-      const advice = distance(wrong, nearest) <= 3 ? `Did you mean "${nearest}"?` : `Choose from: ${known.join(", ")}.`;
-      return `unknown option "${wrong}". ${advice}`;
+      return `unknown option "${wrong}". ${suggest(wrong, known)}`;
     },
   });
 }
@@ -100,8 +97,7 @@ const schema = strictObject({
 
 /** Checks the options given to the function named `place`. */
 export function settingsFrom(options: StepsOptions, place: string): Settings {
-  const mistake = (path: string, problem: string) =>
-    new MillraceError("invalid-config", `${path ? `${place}, ${path}` : place}: ${problem}`);
+  const mistake = (path: string, problem: string) => configError(path ? `${place}, ${path}` : place, problem);
   const { issues = [] } = schema.safeParse(options).error ?? {};
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
   if (issue) throw mistake(issue.path.join("."), issue.message);

@@ -13,7 +13,7 @@ const LABEL_END = /^ *(?:\([^)\n]{0,60}\) *|\/[^:\t\n\d]{0,60}(?=[:\t]|\n|$))?(?
 const FILLER = /^(?:[ \t:：_…]|\.(?!\d)|(?<=\.)\.|[-–—](?=[ -]))*/;
 
 /** A value ends with its line or table cell, or at a sentence that starts another label. */
-const VALUE_END = /[\t\n]| \| |(?<=[\p{Ll}\d]{3})[.;,] +(?=\p{Lu}[\p{L} ]{0,30}:)/u;
+const VALUE_END = /[\t\n]| \| |(?<=\S{2}[\p{Ll}\d])[.;,] +(?=\p{Lu}[\p{L} ]{0,30}:)/u;
 
 /** Finds the values that labels introduce in one document. */
 export class LabelledText {

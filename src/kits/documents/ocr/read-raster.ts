@@ -3,6 +3,7 @@ import { MAX_RASTER_PIXELS, type Raster } from "../read/source.js";
 import type { Language } from "./languages.js";
 import { findMarks, isLightOnDark } from "./marks.js";
 import { postureOf } from "./posture.js";
+import { hasShadow, withoutShadows } from "./shadows.js";
 import { type Reading, recognize } from "./tesseract.js";
 
 /** What OCR made of a page. */
@@ -15,6 +16,9 @@ const NOTHING: PageReading = { text: "", confidence: 0, isPartial: false };
 
 /** Under this confidence the page may be the wrong way up. */
 const SURE = 75;
+
+/** Under this one, something on the page is in the way. */
+const CLEAN = 93;
 
 /** Tesseract reads best when a letter is about this many pixels tall. */
 const LETTER_HEIGHT = { least: 15, ideal: 22, most: 44 };
@@ -36,6 +40,11 @@ export async function readRaster(scan: Raster, languages: readonly Language[]): 
       const reading = await recognize(turned, languages, "columns");
       if (worth(reading) > worth(best)) [page, best] = [turned, reading];
     }
+  }
+  if (best.confidence < CLEAN && hasShadow(page)) {
+    const lit = withoutShadows(page);
+    const reading = await recognize(lit, languages, "columns");
+    if (worth(reading) > worth(best)) [page, best] = [lit, reading];
   }
   // Layout analysis can take a table, a form or a lone line for a picture, and skip it.
   if (best.confidence < SURE || lettersIn(best) < letters * 0.9) {

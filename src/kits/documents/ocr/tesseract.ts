@@ -1,4 +1,5 @@
-import { copyFile, mkdtemp, rm } from "node:fs/promises";
+import { rmSync } from "node:fs";
+import { copyFile, mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Tesseract from "tesseract.js";
@@ -53,6 +54,7 @@ async function load(languages: readonly Language[]): Promise<Tesseract.Worker> {
       Tesseract.createWorker(codes, Tesseract.OEM.LSTM_ONLY, options).then(resolve, reject);
     });
   } finally {
-    await rm(langPath, { recursive: true, force: true });
+    // Not awaited: tesseract.js follows a failure with an exception of its own, which must not be reported first.
+    rmSync(langPath, { recursive: true, force: true });
   }
 }

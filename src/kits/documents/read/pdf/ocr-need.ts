@@ -37,7 +37,7 @@ const GARBLED_WORD = new RegExp(
     // The TCVN3 fonts, as in "Céng hßa x· héi chñ nghÜa ViÖt Nam", and UTF-8 taken for Latin-1.
     String.raw`\p{L}[¡-©«¬¯¶¸»-¾×÷]\p{L}|\p{L}[¸µ¶·¹¨÷]|^[®§¸]\p{L}|\p{Ll}[À-Þ]`,
     // The VNI fonts, as in "Coäng hoøa xaõ hoäi chuû nghóa Vieät Nam".
-    "[aeoö][øùûõïäåáàã][a-z]|[aeouy][øûõï]$|öô|^ñ",
+    "[aeoö][øùûõïäå][a-z]|[ae][áà][a-z]|[aeouy][øûõï]$|öô|^ñ",
     // OCR in the wrong language, as in "Nguy~n Th! H6ng".
     String.raw`^\p{L}+[~!\d]\p{Ll}+$`,
   ].join("|"),

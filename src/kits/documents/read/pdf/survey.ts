@@ -46,7 +46,7 @@ function surveyPage(document: PdfDocument, number: number, limits: Limits): Surv
       const ocr = ocrNeed({
         text,
         unmappedShare: layer.unmappedShare(),
-        bareCover: bareCover(page, artwork, layer),
+        bareCover: isReadAlready(artwork, text) ? 0 : bareCover(page, artwork, layer),
         outlineSegments: artwork.outlineSegments,
         hasArtwork: stamps > 0 || pdfium.FPDFPage_CountObjects(page) > 0,
       });
@@ -55,10 +55,12 @@ function surveyPage(document: PdfDocument, number: number, limits: Limits): Surv
   );
 }
 
+function isReadAlready(artwork: Artwork, text: string): boolean {
+  return artwork.pictures.length > 0 && text.length >= OCR_LAYER_CHARACTERS && hasHiddenText(artwork);
+}
+
 function bareCover(page: number, artwork: Artwork, layer: TextLayer): number {
-  if (artwork.pictures.length === 0) return 0;
   const pageArea = pdfium.FPDF_GetPageWidthF(page) * pdfium.FPDF_GetPageHeightF(page);
-  if (hasHiddenText(artwork) && layer.text().length >= OCR_LAYER_CHARACTERS) return 0;
   let bare = 0;
   for (const { box, area } of artwork.pictures) {
     const cover = Math.min(1, area / pageArea);

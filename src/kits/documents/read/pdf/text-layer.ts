@@ -1,5 +1,6 @@
 import { cleanText } from "../../text/clean.js";
-import { memoryAt, pdfium, readString, withMemory } from "./pdfium.js";
+import { type DrawnLine, type Glyph, spellLines } from "./line-order.js";
+import { memoryAt, pdfium, readString, runtime, withMemory } from "./pdfium.js";
 
 /** A rectangle in page space, where y grows upwards. */
 export interface Box {
@@ -14,13 +15,17 @@ const SAMPLE_SIZE = 24;
 /** PDFium joins a word that was broken at the end of a line, and marks the place of the hyphen. */
 const BROKEN_WORD = /[\ufffe\cB](?=(.?))/gu;
 
+const LINE_END = /[\r\n\ufffe\cB]/u;
+
 /** The characters of one page. */
 export class TextLayer {
   readonly #handle: number;
   readonly #length: number;
+  readonly #quarterTurns: number;
 
   private constructor(page: number, quarterTurns: number) {
     pdfium.FPDFPage_SetRotation(page, quarterTurns);
+    this.#quarterTurns = quarterTurns;
     this.#handle = pdfium.FPDFText_LoadPage(page);
     this.#length = Math.max(0, pdfium.FPDFText_CountChars(this.#handle));
   }
@@ -45,12 +50,9 @@ export class TextLayer {
     }
   }
 
-  /** All the text, in the order that it was drawn. */
+  /** All the text. Lines come in the order that they were drawn, which keeps columns apart. */
   text(): string {
-    const raw = withMemory((this.#length + 1) * 4, (pointer) => {
-      const written = pdfium.FPDFText_GetText(this.#handle, 0, this.#length, pointer);
-      return memoryAt(pointer, Math.max(0, written - 1) * 2).toString("utf16le");
-    });
+    const raw = this.#doublesBack() ? this.#reorderedText() : this.#drawnText();
     return cleanText(raw.replace(BROKEN_WORD, (_, next: string) => (/\p{Ll}/u.test(next) ? "" : "-")));
   }
 
@@ -65,6 +67,64 @@ export class TextLayer {
   unmappedShare(): number {
     const unmapped = this.#sample((index) => pdfium.FPDFText_HasUnicodeMapError(this.#handle, index));
     return unmapped.filter((flag) => flag === 1).length / Math.max(1, unmapped.length);
+  }
+
+  #drawnText(): string {
+    return withMemory((this.#length + 1) * 4, (pointer) => {
+      const written = pdfium.FPDFText_GetText(this.#handle, 0, this.#length, pointer);
+      return memoryAt(pointer, Math.max(0, written - 1) * 2).toString("utf16le");
+    });
+  }
+
+  /** Whether any run of text is drawn back into a line that is already there. Most pages have none. */
+  #doublesBack(): boolean {
+    const count = pdfium.FPDFText_CountRects(this.#handle, 0, this.#length);
+    return withMemory(32, (pointer) => {
+      const lines: Box[] = [];
+      for (let index = 0; index < count; index++) {
+        pdfium.FPDFText_GetRect(this.#handle, index, pointer, pointer + 8, pointer + 16, pointer + 24);
+        const run = this.#upright(new Float64Array(runtime.HEAPU8.buffer, pointer >>> 0, 4));
+        const middle = (run.top + run.bottom) / 2;
+        const level = lines.findLastIndex(({ top, bottom }) => middle > bottom && middle < top);
+        const line = lines[level];
+        if (line && run.right < line.right - 1 && run.right > line.left) return true;
+        if (line && level === lines.length - 1) lines[level] = { ...line, right: run.right };
+        else lines.push(run);
+      }
+      return false;
+    });
+  }
+
+  #reorderedText(): string {
+    return withMemory(16, (pointer) => {
+      const lines: DrawnLine[] = [];
+      let line: Glyph[] = [];
+      for (let index = 0; index <= this.#length; index++) {
+        const code = index < this.#length ? pdfium.FPDFText_GetUnicode(this.#handle, index) : 10;
+        const character = String.fromCodePoint(code >= 0 && code <= 0x10ffff ? code : 0xfffd);
+        const last = line.at(-1);
+        if (LINE_END.test(character)) {
+          lines.push({ glyphs: line, ending: character });
+          line = [];
+        } else if (last && /\p{M}/u.test(character)) {
+          line[line.length - 1] = { ...last, text: last.text + character };
+        } else {
+          pdfium.FPDFText_GetLooseCharBox(this.#handle, index, pointer);
+          const { left, right, top, bottom } = this.#upright(new Float32Array(runtime.HEAPU8.buffer, pointer >>> 0, 4));
+          line.push({ text: character, left, right, middle: (top + bottom) / 2, height: top - bottom });
+        }
+      }
+      return spellLines(lines);
+    });
+  }
+
+  /** A box as it lies once the page is turned upright. */
+  #upright([left = 0, top = 0, right = 0, bottom = 0]: Float32Array | Float64Array): Box {
+    let box = { left, top, right, bottom };
+    for (let turn = 0; turn < this.#quarterTurns; turn++) {
+      box = { left: box.bottom, right: box.top, top: -box.left, bottom: -box.right };
+    }
+    return box;
   }
 
   #turnsToUpright(): number {

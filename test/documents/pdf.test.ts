@@ -1,0 +1,143 @@
+import { degrees, type PDFPage, PDFString, setTextRenderingMode, TextRenderingMode } from "pdf-lib";
+import { expect, test } from "vitest";
+import { isGarbled } from "../../src/kits/documents/read/pdf/ocr-need.js";
+import { renderPdfPage } from "../../src/kits/documents/read/pdf/render.js";
+import { MAX_RASTER_PIXELS } from "../../src/kits/documents/read/source.js";
+import { survey } from "../../src/kits/documents/read/survey.js";
+import { mergePage } from "../../src/kits/documents/steps/content.js";
+import { cleanText } from "../../src/kits/documents/text/clean.js";
+import { drawScan, fixture, loanPdf, pdf, scanOf, sourceOf } from "./files.js";
+
+const LINES =
+  "The first line of the lease names both of the parties\nThe second line states the rent and when it is due";
+const firstPage = async (bytes: Buffer) => (await survey({ source: sourceOf(bytes), firstPage: 1 })).pages[0];
+
+test.each([
+  ["a long preamble", Buffer.concat([Buffer.from("<b>Warning</b>: deprecated\n".repeat(200)), loanPdf])],
+  ["a long tail", Buffer.concat([loanPdf, Buffer.alloc(20_000)])],
+])("a PDF with %s is read", async (_, bytes) => {
+  expect(await firstPage(bytes)).toMatchObject({ ocr: "none", text: expect.stringContaining("Nguyễn Thị Hồng Nhung") });
+});
+
+test("an owner password alone, or a signature field, is no obstacle", async () => {
+  expect((await firstPage(fixture("owner-password-only.pdf"))).text).toContain("Harrowgate Milling Limited");
+  const signed = await pdf((page) => {
+    page.drawText("Signed copy", { x: 40, y: 700 });
+    const { context } = page.doc;
+    const field = context.register(
+      context.obj({ Subtype: "Widget", FT: "Sig", T: PDFString.of("by"), Rect: [0, 0, 9, 9] }),
+    );
+    page.node.addAnnot(field);
+    page.doc.getForm().acroForm.addField(field);
+  });
+  expect(await firstPage(signed)).toMatchObject({ text: "Signed copy", form: [] });
+});
+
+test.each([
+  [90, 0],
+  [180, 0],
+  [270, 0],
+  [90, 90],
+  [0, 270],
+  [0, 180],
+])("lines keep their order with /Rotate %i and text drawn at %i degrees", async (rotation, angle) => {
+  const bytes = await pdf((page) => {
+    page.drawText(LINES, { x: 300, y: 400, size: 10, lineHeight: 14, rotate: degrees(angle) });
+    page.setRotation(degrees(rotation));
+  });
+  expect((await firstPage(bytes)).text).toBe(LINES);
+});
+
+test("letters that a second font fills in afterwards go into their words", async () => {
+  const bytes = await pdf((page, font) => {
+    const line = "Phú Hòa café is open";
+    const pieces = line.split(/([úòé])/);
+    const draw = (index: number) => {
+      const before = [...pieces.slice(0, index).join("")];
+      const x = 40 + before.reduce((sum, letter) => sum + font.widthOfTextAtSize(letter, 12), 0);
+      page.drawText(pieces[index], { x, y: 700, size: 12 });
+    };
+    for (const index of [0, 2, 4, 6]) draw(index);
+    page.drawText("Next line", { x: 40, y: 680, size: 12 });
+    for (const index of [1, 3, 5]) draw(index);
+  });
+  expect((await firstPage(bytes)).text).toBe("Phú Hòa café is open\nNext line");
+});
+
+test("a word broken at the end of a line is joined, and a hyphen before a capital stays", async () => {
+  expect((await firstPage(await pdf("an agree-\nment with Rolls-\nRoyce"))).text).toBe("an agreement with Rolls-Royce");
+});
+
+test("form values come from the widgets, with the captions printed beside them", async () => {
+  const bytes = await pdf((page) => {
+    const form = page.doc.getForm();
+    page.drawText("Full name:", { x: 40, y: 705, size: 12 });
+    const name = form.createTextField("applicant.name");
+    name.setText("Ann Lee");
+    name.addToPage(page, { x: 150, y: 700, width: 200, height: 20 });
+    const consent = form.createCheckBox("consent");
+    consent.addToPage(page, { x: 150, y: 600 });
+    consent.check();
+    const cover = form.createOptionList("cover");
+    cover.addOptions(["Fire", "Flood", "Theft"]);
+    cover.select(["Fire", "Theft"]);
+    cover.addToPage(page, { x: 150, y: 400 });
+  });
+  expect((await firstPage(bytes)).form).toEqual([
+    { name: "applicant.name", value: "Ann Lee", captions: ["Full name"] },
+    { name: "consent", value: "Yes", captions: [] },
+    { name: "cover", value: "Fire, Theft", captions: [] },
+  ]);
+});
+
+const overScan =
+  (text: string, mode = TextRenderingMode.Fill) =>
+  async (page: PDFPage) => {
+    await drawScan(page, await scanOf(LINES));
+    page.pushOperators(setTextRenderingMode(mode));
+    page.drawText(text, { x: 40, y: 500, size: 10, lineHeight: 12 });
+  };
+const outlines = (page: PDFPage) => {
+  page.drawText("Page 1", { x: 40, y: 20 });
+  for (let x = 0; x < 40; x++) page.drawSvgPath(`M0 0${" c1 1 2 2 1 0".repeat(10)}z`, { x: 40 + x * 12, y: 700 });
+};
+
+test.each([
+  ["text", "none", LINES],
+  ["nothing", "none", ""],
+  ["a scan", "whole", overScan("")],
+  ["a scan with a stamp", "pictures", overScan("REF 000412")],
+  ["a scan with a good OCR layer", "none", overScan(LINES, TextRenderingMode.Invisible)],
+  ["a scan with a bad OCR layer", "whole", overScan("Nguy~n Th! H6ng Nhung vay v6n", TextRenderingMode.Invisible)],
+  ["text on a letterhead", "none", overScan(`${LINES}\n`.repeat(10))],
+  ["outlines and a page number", "pictures", outlines],
+  ["a legacy font", "whole", "Céng hßa x· héi chñ nghÜa ViÖt Nam. §éc lËp - Tù do - H¹nh phóc"],
+])("a page with %s needs OCR for: %s", async (_, ocr, content) => {
+  expect((await firstPage(await pdf(content))).ocr).toBe(ocr);
+});
+
+test.each([
+  [true, "Coäng hoøa xaõ hoäi chuû nghóa Vieät Nam"],
+  [false, "Cộng hòa xã hội chủ nghĩa Việt Nam, ngoài ra hoàn toàn thanh toán hoàn trả khoá hoá đơn toà án"],
+  [false, "Kế toán trưởng hoàn thành kiểm toán, thanh toán cho đoàn Hoàng Anh"],
+  [false, "Größere Änderungen für die Straßenbahn; le maïs où naïve, 5 m² à 20°C"],
+  [false, "\uf0b7 one \uf0b7 two \uf0b7 three"],
+])("isGarbled is %s for %s", (expected, text) => {
+  expect(isGarbled(text)).toBe(expected);
+});
+
+test("both texts of a page are kept, and neither twice", () => {
+  const page = { number: 1, text: "Received 4 August 2025", form: [], ocr: "pictures" } as const;
+  const reading = (text: string) => ({ text, confidence: 90, isPartial: false });
+  expect(mergePage(page, reading("Received 4 August, 2025\nRent: 500")).text).toBe(`${page.text}\nRent: 500`);
+  expect(mergePage(page, reading("Received 4 August 2025"))).toMatchObject({ source: "text", text: page.text });
+});
+
+test("a huge page is drawn with a bounded number of pixels", async () => {
+  const source = sourceOf(await pdf((page) => page.setSize(14_400, 14_400)));
+  expect(renderPdfPage(source, 1, { withText: true }).pixels.length).toBeLessThanOrEqual(MAX_RASTER_PIXELS);
+});
+
+test("text is cleaned and composed", () => {
+  expect(cleanText("Vie\u0323\u0302t\0 \ufffeNam\u00a0\ufb01le \r\n\ud800")).toBe("Việt Nam file\n\ufffd");
+});

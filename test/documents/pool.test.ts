@@ -1,0 +1,92 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { getPriority } from "node:os";
+import { expect, onTestFinished, test } from "vitest";
+import { Pool } from "../../src/kits/documents/pool/pool.js";
+
+const { signal } = new AbortController();
+const quick = { text: "Name: Lan", form: [], rules: { name: { label: "Name" } }, conventions: {} };
+/** Keeps a member's main thread busy for longer than any test waits. */
+const endless = {
+  ...quick,
+  text: "a".repeat(60),
+  rules: Object.fromEntries(Array.from({ length: 100 }, (_, n) => [n, { pattern: /(a+)+b/ }])),
+};
+
+function isRunning(pid: number): boolean {
+  try {
+    process.kill(pid, 0);
+    // Where nothing reaps orphans, a dead one lingers as a zombie.
+    return process.platform !== "linux" || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}
+
+async function warmPool(idleMs = 5000) {
+  const pool = new Pool({ size: 1, niceness: 10, idleMs });
+  await pool.run("findFields", quick, signal);
+  return { pool, pid: pool.idlePids[0] };
+}
+
+test("a member stays warm at low priority, then retires", async () => {
+  const { pool, pid } = await warmPool(300);
+  await pool.run("findFields", quick, signal);
+  expect(pool.idlePids).toEqual([pid]);
+  expect(getPriority(pid)).toBeGreaterThanOrEqual(10);
+  await expect.poll(() => isRunning(pid)).toBe(false);
+});
+
+test("an abort kills the member at work or leaves the queue, and the pool goes on", async () => {
+  const { pool, pid } = await warmPool();
+  const [working, waiting] = [new AbortController(), new AbortController()];
+  const first = pool.run("findFields", endless, working.signal);
+  const second = pool.run("findFields", endless, waiting.signal);
+  const third = pool.run("findFields", quick, signal);
+  waiting.abort(new Error("cancelled"));
+  await expect(second).rejects.toThrow("cancelled");
+  working.abort(new Error("timed out"));
+  await expect(first).rejects.toThrow("timed out");
+  await expect.poll(() => isRunning(pid)).toBe(false);
+  expect((await third).fields).toEqual({ name: "Lan" });
+});
+
+test("a member's crash fails its own task alone", async () => {
+  const { pool, pid } = await warmPool();
+  const doomed = pool.run("findFields", endless, signal);
+  process.kill(pid, "SIGKILL");
+  await expect(doomed).rejects.toThrow();
+  expect((await pool.run("findFields", quick, signal)).fields).toEqual({ name: "Lan" });
+});
+
+async function startParent(ending: string) {
+  const program = `
+    import { Pool } from "${new URL("../../dist/kits/documents/pool/pool.js", import.meta.url)}";
+    const pool = new Pool({ size: 1, niceness: 10, idleMs: 600000 });
+    const run = (rules) =>
+      pool.run("findFields", { text: "a".repeat(60), form: [], rules, conventions: {} }, new AbortController().signal);
+    await run({});
+    const [pid] = pool.idlePids;
+    ${ending};
+    setImmediate(() => console.log(String(pid)));`;
+  const parent = spawn(process.execPath, ["--input-type=module", "-e", program], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  onTestFinished(() => void parent.kill("SIGKILL"));
+  const exited = once(parent, "exit");
+  return { parent, exited, pid: Number(String(await once(parent.stdout, "data"))) };
+}
+
+test("an idle member neither keeps its parent alive nor outlives it", async () => {
+  const { exited, pid } = await startParent("");
+  expect(await exited).toEqual([0, null]);
+  await expect.poll(() => isRunning(pid)).toBe(false);
+});
+
+test("a busy member dies when its parent is killed", async () => {
+  const { parent, pid } = await startParent("run({ ...Array(100).fill({ pattern: /(a+)+b/ }) })");
+  expect(isRunning(pid)).toBe(true);
+  parent.kill("SIGKILL");
+  await expect.poll(() => isRunning(pid)).toBe(false);
+});
