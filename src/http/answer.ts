@@ -1,0 +1,62 @@
+import type { FastifyReply, FastifyRequest } from "fastify";
+import type { App } from "../app/app.js";
+import type { Caller } from "../engine/kit.js";
+import { MillraceError } from "../pipeline/millrace-error.js";
+import { validate } from "../pipeline/schema.js";
+import { requireScope } from "./access.js";
+import { Content } from "./content.js";
+import type { Gate } from "./gate.js";
+import { send, sendProblem } from "./reply.js";
+import type { Route } from "./route.js";
+import type { Traffic } from "./traffic.js";
+
+/** What all the requests to one server share. */
+export interface Site {
+  app: App;
+  gate: Gate;
+  traffic: Traffic;
+}
+
+interface Exchange {
+  request: FastifyRequest;
+  reply: FastifyReply;
+  signal: AbortSignal;
+}
+
+/** The caller of a route that needs no key. No pipeline is open to it. */
+const STRANGER: Caller = { scope: "submit", pipelines: [] };
+
+/** Takes a request through its route: who is calling, what was sent, the handler, the reply. */
+export async function answer(site: Site, route: Route, { request, reply, signal }: Exchange): Promise<void> {
+  const { app } = site;
+  const { headers } = request;
+  try {
+    const caller = await admit(site, route, request);
+    const content = new Content(request.raw, reply.raw, app.limits);
+    const query = route.query
+      ? await validate(route.query, { ...(request.query as object) }, "The query")
+      : request.query;
+    const sent = route.body || route.takesAnyJson ? await content.json() : undefined;
+    const body = route.body ? await parseBody(route.body, sent) : sent;
+    const params = request.params as Record<string, string>;
+    const outcome = await route.handler({ app, caller, params, query, body, headers, content, signal });
+    send(request, reply, outcome, app.log);
+  } catch (error) {
+    sendProblem(request, reply, error, app.log);
+  }
+  app.log.debug({ method: request.method, route: route.path, status: reply.statusCode }, "Answered a request");
+}
+
+async function admit({ gate, traffic }: Site, { scopes }: Route, request: FastifyRequest): Promise<Caller> {
+  if (scopes === "anyone") return STRANGER;
+  if (traffic.isClosing) throw new MillraceError("closed", "The server is closing.");
+  const caller = await gate.identify(request.headers);
+  requireScope(caller, scopes);
+  return caller;
+}
+
+/** No body stands for `{}`, unless the schema has its own idea of a missing value. */
+async function parseBody(schema: NonNullable<Route["body"]>, sent: unknown): Promise<unknown> {
+  const standsForEmpty = sent === undefined && (await schema["~standard"].validate(undefined)).issues;
+  return validate(schema, standsForEmpty ? {} : sent, "The body");
+}

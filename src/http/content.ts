@@ -1,0 +1,52 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { type Limits, tooLarge } from "../engine/limits.js";
+import { readJson } from "./json.js";
+import { Problem } from "./problem.js";
+
+/** A request's body. A client that sent `Expect: 100-continue` is asked for it only when it is first read. */
+export class Content {
+  /** The `Content-Type`, in lower case and without parameters. */
+  readonly mediaType: string | undefined;
+  /** The declared length. A chunked body has none. */
+  readonly length: number | undefined;
+  readonly #request: IncomingMessage;
+  readonly #response: ServerResponse;
+  readonly #limits: Limits;
+
+  constructor(request: IncomingMessage, response: ServerResponse, limits: Limits) {
+    const { headers } = request;
+    this.mediaType = headers["content-type"]?.split(";")[0]?.trim().toLowerCase() || undefined;
+    this.length = headers["transfer-encoding"] ? undefined : Number(headers["content-length"] ?? 0);
+    this.#request = request;
+    this.#response = response;
+    this.#limits = limits;
+  }
+
+  get isJson(): boolean {
+    return /^application\/(.+\+)?json$/.test(this.mediaType ?? "");
+  }
+
+  /** The body as JSON, or nothing if it is empty. */
+  async json(): Promise<unknown> {
+    if (this.length === 0) return undefined;
+    if (!this.isJson) throw unsupported("Send the body as JSON, with `Content-Type: application/json`.");
+    if ((this.length ?? 0) > this.#limits.valueSize) throw tooLarge("The body", this.#limits, "valueSize");
+    return readJson(this.chunks(), "The body", this.#limits);
+  }
+
+  /** The bytes, as they arrive. Stopping early leaves the connection open for the reply. */
+  async *chunks(): AsyncGenerator<Buffer> {
+    const { expect, "content-encoding": encoding = "identity" } = this.#request.headers;
+    if (encoding.toLowerCase() !== "identity") throw unsupported("Send the body without a Content-Encoding.");
+    if (expect !== undefined && this.#request.httpVersion === "1.1") this.#response.writeContinue();
+    try {
+      yield* this.#request.iterator({ destroyOnReturn: false });
+    } catch {
+      throw new Problem(400, "bad-request", "The connection closed before the whole body had arrived.");
+    }
+  }
+}
+
+function unsupported(detail: string): Problem {
+  return new Problem(415, "unsupported-media-type", detail);
+}

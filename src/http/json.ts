@@ -1,0 +1,60 @@
+import { type Limits, tooLarge } from "../engine/limits.js";
+import { MillraceError } from "../pipeline/millrace-error.js";
+
+/** Reads UTF-8 JSON, and refuses it at the first chunk that passes a limit. No text at all gives nothing. */
+export async function readJson(
+  chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+  subject: string,
+  limits: Limits,
+): Promise<unknown> {
+  const decode = utf8Decoder(subject);
+  const deepest = depthGauge();
+  let text = "";
+  let size = 0;
+  for await (const chunk of chunks) {
+    size += chunk.byteLength;
+    if (size > limits.valueSize) throw tooLarge(subject, limits, "valueSize");
+    const piece = decode(chunk);
+    if (deepest(piece) > limits.depth) {
+      throw new MillraceError("too-large", `${subject} is nested over ${limits.depth} deep (limits.depth).`);
+    }
+    text += piece;
+  }
+  text += decode();
+  try {
+    return text === "" ? undefined : JSON.parse(text);
+  } catch (error) {
+    throw new MillraceError("invalid-input", `${subject} is not valid JSON: ${(error as Error).message}`);
+  }
+}
+
+/** Decodes chunk after chunk, dropping a byte order mark. Call it without one at the end. */
+function utf8Decoder(subject: string): (chunk?: Uint8Array) => string {
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  return (chunk) => {
+    try {
+      return decoder.decode(chunk, { stream: chunk !== undefined });
+    } catch {
+      throw new MillraceError("invalid-input", `${subject} is not valid JSON: it is not UTF-8.`);
+    }
+  };
+}
+
+/** Tells the deepest nesting so far, piece after piece, so that millions of brackets never reach the parser. */
+function depthGauge(): (piece: string) => number {
+  let depth = 0;
+  let deepest = 0;
+  let isInString = false;
+  let isEscaped = false;
+  return (piece) => {
+    for (let index = 0; index < piece.length; index++) {
+      const character = piece[index];
+      if (isEscaped) isEscaped = false;
+      else if (character === '"') isInString = !isInString;
+      else if (isInString) isEscaped = character === "\\";
+      else if (character === "[" || character === "{") deepest = Math.max(deepest, ++depth);
+      else if (character === "]" || character === "}") depth--;
+    }
+    return deepest;
+  };
+}

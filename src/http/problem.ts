@@ -1,0 +1,75 @@
+import { STATUS_CODES } from "node:http";
+import { type ErrorCode, MillraceError } from "../pipeline/millrace-error.js";
+
+const TRY_LATER = { "retry-after": "5" };
+
+/** A `detail` here replaces a message that may name the server's own paths and addresses. */
+const REFUSALS: Record<ErrorCode, { status: number; detail?: string; headers?: Record<string, string> } | undefined> = {
+  "invalid-input": { status: 400 },
+  forbidden: { status: 403 },
+  "not-found": { status: 404 },
+  conflict: { status: 409 },
+  fenced: { status: 409 },
+  "too-large": { status: 413 },
+  "idempotency-mismatch": { status: 422 },
+  "backlog-full": { status: 429, headers: TRY_LATER },
+  unavailable: { status: 503, headers: TRY_LATER, detail: "The server's storage is out of service. Try again soon." },
+  closed: { status: 503, headers: TRY_LATER, detail: "The server is shutting down. Try again soon." },
+  "storage-full": { status: 507, detail: "The server's storage is full. Try again once there is room." },
+  "invalid-config": undefined,
+};
+
+/** An error reply, as RFC 9457 has it, with a stable `code`. */
+export class Problem extends Error {
+  readonly status: number;
+  readonly code: string;
+  readonly headers: Record<string, string>;
+  readonly #members: object | undefined;
+
+  constructor(status: number, code: string, detail: string, more?: { headers?: Problem["headers"]; members?: object }) {
+    super(detail);
+    this.status = status;
+    this.code = code;
+    this.headers = more?.headers ?? {};
+    this.#members = more?.members;
+  }
+
+  toJSON(): object {
+    const { status, code, message: detail } = this;
+    return { type: "about:blank", title: STATUS_CODES[status], status, code, detail, ...this.#members };
+  }
+}
+
+/** What a caller is told about an error. One that was not meant for callers tells nothing. */
+export function toProblem(error: unknown): Problem {
+  if (error instanceof Problem) return error;
+  const refusal = error instanceof MillraceError && REFUSALS[error.code];
+  if (refusal) {
+    const { status, detail = error.message, headers } = refusal;
+    return new Problem(status, error.code, detail, { headers, members: { issues: error.issues } });
+  }
+  switch ((error as NodeJS.ErrnoException | undefined)?.code) {
+    case "FST_ERR_BAD_URL":
+      return new Problem(400, "bad-request", "The URL is not valid. Percent-encode it as UTF-8.");
+    case "FST_ERR_MAX_PARAM_LENGTH":
+      return new Problem(414, "too-large", "A part of the URL's path is too long.");
+    case "FST_ERR_CTP_INVALID_MEDIA_TYPE":
+      return new Problem(415, "unsupported-media-type", "The Content-Type is not valid.");
+    default:
+      return new Problem(500, "internal", "The server failed. Its log says why.");
+  }
+}
+
+/** What a caller is told when its bytes never became a request. */
+export function connectionProblem(code: string | undefined): Problem {
+  switch (code) {
+    case "ERR_HTTP_REQUEST_TIMEOUT":
+      return new Problem(408, "timeout", "The request's headers took too long to arrive.");
+    case "HPE_HEADER_OVERFLOW":
+      return new Problem(431, "too-large", "The URL and headers are too long. Send a large input in the body.");
+    case "HPE_INVALID_URL":
+      return new Problem(400, "bad-request", "The URL is not valid. Percent-encode spaces and accented letters.");
+    default:
+      return new Problem(400, "bad-request", "The request is not valid HTTP.");
+  }
+}

@@ -1,0 +1,73 @@
+import { type IncomingMessage, STATUS_CODES } from "node:http";
+import type { Socket } from "node:net";
+import { Readable } from "node:stream";
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { Download } from "../engine/kit.js";
+import type { Logger } from "../pipeline/context.js";
+import { hasCode } from "../pipeline/millrace-error.js";
+import { attachmentHeaders } from "./attachment.js";
+import { connectionProblem, Problem, toProblem } from "./problem.js";
+import { Reply } from "./route.js";
+
+const PROBLEM_TYPE = "application/problem+json";
+const COMMON_HEADERS = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
+
+/** How long the rest of a refused body is read. Closing at once would reset the connection, and lose the reply. */
+const LINGER_MS = 10_000;
+
+/** Sends what a handler returned. */
+export function send(request: FastifyRequest, reply: FastifyReply, outcome: unknown, log: Logger): void {
+  const { status, body, headers } =
+    outcome instanceof Reply ? outcome : new Reply(outcome === undefined ? 204 : 200, outcome);
+  reply.code(status).headers({ ...COMMON_HEADERS, ...headers });
+  if (body instanceof Download) sendDownload(request, reply, body, log);
+  else if (body === undefined) reply.send();
+  else reply.type("application/json").send(JSON.stringify(body));
+  discardRest(request.raw);
+}
+
+/** Sends an error as a problem, and logs it if the fault is the server's. */
+export function sendProblem(request: FastifyRequest, reply: FastifyReply, error: unknown, log: Logger): void {
+  const problem = toProblem(error);
+  if (problem.status >= 500 && !(error instanceof Problem) && !hasCode(error, "closed")) {
+    // The route stands in for the URL, in which a caller may have put a key.
+    log.error({ method: request.method, route: request.routeOptions.url, err: error }, "A request failed");
+  }
+  reply.removeHeader("content-disposition").removeHeader("content-length");
+  reply.code(problem.status).headers({ ...COMMON_HEADERS, ...problem.headers });
+  reply.type(PROBLEM_TYPE).send(JSON.stringify(problem));
+  discardRest(request.raw);
+}
+
+/** Answers bytes that are not a request, and hangs up. */
+export function refuseConnection(error: { code?: string }, socket: Socket): void {
+  // After any reply has begun, more bytes could be taken for part of it.
+  if (socket.writable && socket.bytesWritten === 0) {
+    const problem = connectionProblem(error.code);
+    const body = JSON.stringify(problem);
+    const head = [
+      `HTTP/1.1 ${problem.status} ${STATUS_CODES[problem.status]}`,
+      `Content-Type: ${PROBLEM_TYPE}`,
+      `Content-Length: ${Buffer.byteLength(body)}`,
+      "Connection: close",
+    ];
+    socket.write(`${head.join("\r\n")}\r\n\r\n${body}`);
+  }
+  socket.destroy();
+}
+
+function sendDownload(request: FastifyRequest, reply: FastifyReply, { content, file }: Download, log: Logger): void {
+  const stream = content instanceof Readable ? content : Readable.from(content, { objectMode: false });
+  stream.on("error", (err) => {
+    if (reply.raw.headersSent) log.error({ route: request.routeOptions.url, err }, "A download broke off");
+  });
+  const isWanted = request.method !== "HEAD" && !reply.raw.destroyed;
+  if (!isWanted) stream.destroy();
+  reply.headers(attachmentHeaders(file)).send(isWanted ? stream : undefined);
+}
+
+function discardRest(request: IncomingMessage): void {
+  if (request.complete || request.destroyed) return;
+  const timer = setTimeout(() => request.complete || request.socket.destroy(), LINGER_MS).unref();
+  request.on("data", () => {}).once("close", () => clearTimeout(timer));
+}

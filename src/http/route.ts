@@ -1,0 +1,71 @@
+import type { IncomingHttpHeaders } from "node:http";
+import type { App } from "../app/app.js";
+import type { Caller, KitRoute, Scope } from "../engine/kit.js";
+import type { Schema } from "../pipeline/schema.js";
+import type { Awaitable } from "../pipeline/types.js";
+import type { Content } from "./content.js";
+
+/** What a route's handler is given. */
+export interface Call<Query = unknown, Body = unknown, Param extends string = string> {
+  app: App;
+  caller: Caller;
+  params: Record<Param, string>;
+  query: Query;
+  body: Body;
+  headers: IncomingHttpHeaders;
+  /** The unread body, for a route that declares none. */
+  content: Content;
+  /** Aborts when the client leaves or the server closes. */
+  signal: AbortSignal;
+}
+
+/** One of a route's replies, for `/openapi.json`. From 400 up, it is a problem. */
+export interface ReplyDescription {
+  description: string;
+  schema?: Schema;
+  isFile?: boolean;
+  /** What each header says, by its name. */
+  headers?: Record<string, string>;
+}
+
+type ParamsOf<Path extends string> = Path extends `${string}:${infer Name}/${infer Rest}`
+  ? Name | ParamsOf<Rest>
+  : Path extends `${string}:${infer Name}`
+    ? Name
+    : never;
+
+/** A route: what it accepts, which both checks requests and describes it, and what it does. */
+export interface Route<Query = unknown, Body = unknown, Path extends string = string> {
+  method: KitRoute["method"];
+  path: Path;
+  /** Its `operationId`. */
+  name?: string;
+  summary?: string;
+  /** The scopes that may call it beside `admin`, or `"anyone"` if it needs no key. */
+  scopes: readonly Scope[] | "anyone";
+  query?: Schema<unknown, Query>;
+  body?: Schema<unknown, Body>;
+  /** Reads a JSON body, if there is one, without a schema. */
+  takesAnyJson?: boolean;
+  /** Reads its `content` as a run's input and file. */
+  takesSubmission?: boolean;
+  /** What each request header that it heeds does, by its name. */
+  headers?: Record<string, string>;
+  replies: Record<number, ReplyDescription>;
+  /** Returns JSON, a `Download`, a `Reply` or nothing. */
+  handler(call: Call<Query, Body, ParamsOf<Path>>): Awaitable<unknown>;
+}
+
+/** What a handler returns for a status or headers of its own. The body is JSON, a `Download` or nothing. */
+export class Reply {
+  constructor(
+    readonly status: number,
+    readonly body: unknown,
+    readonly headers: Record<string, string> = {},
+  ) {}
+}
+
+/** Types a handler from its route's path and schemas. */
+export function route<Query, Body, Path extends string>(definition: Route<Query, Body, Path>): Route {
+  return definition as Route;
+}

@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { visiblePipelines } from "../access.js";
+import type { Site } from "../answer.js";
+import { describeApi } from "../openapi.js";
+import { type Route, route } from "../route.js";
+import { deadLetterRoutes } from "./dead-letters.js";
+import { kitRoutes } from "./kits.js";
+import { pipelineRoutes } from "./pipelines.js";
+import { probeRoutes } from "./probes.js";
+import { runRoutes } from "./runs.js";
+import { statusRoutes } from "./status.js";
+import { submitRoute } from "./submit.js";
+
+/** Every route of a server: Millrace's own, then those of its kits. */
+export function allRoutes(site: Site): Route[] {
+  const routes: Route[] = [
+    submitRoute,
+    ...statusRoutes,
+    ...runRoutes,
+    ...deadLetterRoutes,
+    ...pipelineRoutes,
+    ...probeRoutes(site),
+    route({
+      method: "GET",
+      path: "/openapi.json",
+      name: "describeApi",
+      summary: "Describe this API",
+      scopes: ["read"],
+      replies: { 200: { description: "An OpenAPI 3.1 document.", schema: z.looseObject({}) } },
+      handler: (call) => describeApi(routes, visiblePipelines(call), call.app.settings.publicUrl),
+    }),
+    route({
+      method: "GET",
+      path: "/",
+      name: "getIndex",
+      summary: "Point to the API's description",
+      scopes: ["read"],
+      replies: { 200: { description: "Where it is.", schema: z.object({ name: z.string(), openapi: z.string() }) } },
+      handler: () => ({ name: "millrace", openapi: "/openapi.json" }),
+    }),
+    ...site.app.kits.flatMap(kitRoutes),
+  ];
+  return routes;
+}

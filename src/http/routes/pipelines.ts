@@ -1,0 +1,42 @@
+import { z } from "zod";
+import type { PipelineDefinition } from "../../pipeline/pipeline.js";
+import { visiblePipeline, visiblePipelines } from "../access.js";
+import { toJsonSchema } from "../json-schema.js";
+import { route } from "../route.js";
+import { pageOf } from "../schemas.js";
+
+const pipelineSchema = z
+  .object({
+    name: z.string(),
+    needsFile: z.boolean(),
+    input: z.looseObject({}).optional().describe("The input's JSON Schema, where its library can give one."),
+    steps: z.array(z.object({ name: z.string(), kind: z.enum(["step", "each", "wait"]) })),
+  })
+  .meta({ id: "Pipeline" });
+
+/** What this server can run. */
+export const pipelineRoutes = [
+  route({
+    method: "GET",
+    path: "/v1/pipelines",
+    name: "listPipelines",
+    summary: "List the pipelines",
+    scopes: ["read"],
+    replies: { 200: { description: "All of them, on one page.", schema: pageOf(pipelineSchema) } },
+    handler: (call) => ({ items: visiblePipelines(call).map(describe), nextCursor: null }),
+  }),
+
+  route({
+    method: "GET",
+    path: "/v1/pipelines/:name",
+    name: "getPipeline",
+    summary: "Get a pipeline",
+    scopes: ["read"],
+    replies: { 200: { description: "Its input and steps.", schema: pipelineSchema } },
+    handler: (call) => describe(visiblePipeline(call, call.params.name)),
+  }),
+];
+
+function describe({ name, needsFile, input, steps }: PipelineDefinition): z.infer<typeof pipelineSchema> {
+  return { name, needsFile, input: toJsonSchema(input), steps: steps.map(({ name, kind }) => ({ name, kind })) };
+}

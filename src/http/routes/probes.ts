@@ -1,0 +1,60 @@
+import type { IncomingHttpHeaders } from "node:http";
+import { z } from "zod";
+import { systemClock, within } from "../../engine/clock.js";
+import { MillraceError } from "../../pipeline/millrace-error.js";
+import type { Site } from "../answer.js";
+import type { Gate } from "../gate.js";
+import { Problem } from "../problem.js";
+import { type Route, route } from "../route.js";
+import { problemSchema } from "../schemas.js";
+
+/** A key is looked up in the ledger, which may be the very thing that does not answer. */
+const KEY_PATIENCE_MS = 2000;
+
+/** Liveness and readiness, for supervisors and load balancers. */
+export function probeRoutes({ gate, traffic }: Site): Route[] {
+  return [
+    route({
+      method: "GET",
+      path: "/healthz",
+      name: "getHealth",
+      summary: "Check that the process answers",
+      scopes: "anyone",
+      replies: { 200: { description: "It does.", schema: z.object({ status: z.literal("ok") }) } },
+      handler: () => ({ status: "ok" }),
+    }),
+
+    route({
+      method: "GET",
+      path: "/readyz",
+      name: "getReadiness",
+      summary: "Check that the ledger, the pipes and the blob store answer",
+      scopes: "anyone",
+      replies: {
+        200: {
+          description: "They do. A `read` or `admin` key also gets each check's `detail`.",
+          schema: z.object({ status: z.literal("ready"), checks: problemSchema.shape.checks.unwrap() }),
+        },
+        503: { description: "One does not, or the server is closing." },
+      },
+      async handler({ app, headers }) {
+        if (traffic.isClosing) throw new MillraceError("closed", "The server is closing.");
+        const [found, isOperator] = await Promise.all([app.readiness(), hasOperatorKey(gate, headers)]);
+        const checks = isOperator ? found : found.map(({ name, ok }) => ({ name, ok }));
+        const failing = checks.filter(({ ok }) => !ok).map(({ name }) => name);
+        if (failing.length === 0) return { status: "ready", checks };
+        const more = { headers: { "retry-after": "5" }, members: { checks } };
+        throw new Problem(503, "unavailable", `Out of service: ${failing.join(", ")}.`, more);
+      },
+    }),
+  ];
+}
+
+async function hasOperatorKey(gate: Gate, headers: IncomingHttpHeaders): Promise<boolean> {
+  if (headers.authorization === undefined) return false;
+  const verdict = gate.identify(headers).then(
+    ({ id, scope }) => id !== undefined && scope !== "submit",
+    () => false,
+  );
+  return (await within(systemClock, KEY_PATIENCE_MS, verdict)) && verdict;
+}

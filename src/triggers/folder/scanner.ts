@@ -1,0 +1,155 @@
+import type { BigIntStats } from "node:fs";
+import { readdir, stat } from "node:fs/promises";
+import type { Client } from "../../engine/client.js";
+import { Routine } from "../../engine/upkeep/routine.js";
+import { Events } from "./events.js";
+import { SHELVES } from "./filing.js";
+import { childOf, type Folder, isGone, isIgnored, type RawPath, readable, stampOf } from "./folder.js";
+import type { Rules } from "./options.js";
+
+/** A scan lists every folder, but looks again at only so many known files, in turn. That keeps a large archive idle. */
+const RECHECKS_PER_SCAN = 1000;
+const LOOKS_AT_ONCE = 16;
+const GATHER_EVENTS_MS = 25;
+const SEEK_LOST_FOLDER_MS = 1000;
+
+/** What a scanner tells: a file is new or changed, with its stamp, or it is gone. */
+export type Sighting = (path: RawPath, stamp: string | undefined) => void;
+
+/** Keeps track of the files in a folder, by events and by scans. It follows no links and reads no content. */
+export class Scanner {
+  readonly #folder: Folder;
+  readonly #rules: Rules;
+  readonly #dataDir: string;
+  readonly #app: Pick<Client, "clock" | "log">;
+  readonly #tell: Sighting;
+  readonly #events: Events;
+  readonly #routine: Routine;
+  /** The stamp of each known file, the longest unchecked first. */
+  readonly #stamps = new Map<RawPath, string>();
+  readonly #hints = new Set<RawPath>();
+  readonly #warned = new Set<RawPath>();
+  #dataFolder: BigIntStats | undefined;
+  #scannedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(app: Pick<Client, "clock" | "log">, rules: Rules, folder: Folder, dataDir: string, tell: Sighting) {
+    this.#app = app;
+    this.#rules = rules;
+    this.#folder = folder;
+    this.#dataDir = dataDir;
+    this.#tell = tell;
+    this.#events = new Events(folder, app.log, (path) => this.hint(path));
+    this.#routine = new Routine(app, "Scanning the watch folder", rules.scanEveryMs, () => this.#pass());
+    this.#routine.soon();
+  }
+
+  /** Has the path looked at soon. */
+  hint(path: RawPath): void {
+    if (this.#isExcluded(path)) return;
+    this.#hints.add(path);
+    this.#routine.soon(GATHER_EVENTS_MS);
+  }
+
+  /** Has a file told again as if it were new. */
+  rediscover(path: RawPath): void {
+    if (this.#stamps.has(path)) this.#stamps.set(path, "");
+    this.hint(path);
+  }
+
+  async stop(): Promise<void> {
+    await this.#routine.stop();
+    this.#events.keepOnly(new Set());
+  }
+
+  /** Looks at what events named, scans if that is due, and returns the time until the next scan. */
+  async #pass(): Promise<number> {
+    const { clock } = this.#app;
+    const hints = [...this.#hints];
+    this.#hints.clear();
+    // The distance either way, since the clock may have been set back.
+    const untilScan = () => this.#rules.scanEveryMs - Math.abs(clock.now() - this.#scannedAt);
+    const isScanDue = untilScan() <= 0 || hints.includes("");
+    if (isScanDue && !(await this.#scan())) return SEEK_LOST_FOLDER_MS;
+    await this.#lookAt(hints.filter(Boolean), new Set());
+    return Math.max(0, untilScan());
+  }
+
+  /** Tells whether the folder was there. While it is not, its files are remembered: a share may come back. */
+  async #scan(): Promise<boolean> {
+    const found = new Set<RawPath>();
+    this.#scannedAt = Number.NEGATIVE_INFINITY;
+    this.#dataFolder = await stat(this.#dataDir, { bigint: true }).catch(() => undefined);
+    const rechecks = this.#longestUnchecked();
+    try {
+      await this.#walk("", await stat(this.#folder.locate(""), { bigint: true }), found);
+    } catch (error) {
+      this.#events.keepOnly(new Set());
+      this.#warn("", `Cannot read the watch folder, and will go on trying: ${(error as Error).message}`);
+      return false;
+    }
+    await this.#lookAt(rechecks, found);
+    if (this.#warned.delete("")) this.#app.log.info("The watch folder is back");
+    for (const path of this.#stamps.keys()) if (!found.has(path)) this.#note(path, undefined);
+    for (const path of this.#warned) if (!found.has(path)) this.#warned.delete(path);
+    this.#events.keepOnly(found);
+    this.#scannedAt = this.#app.clock.now();
+    return true;
+  }
+
+  #longestUnchecked(): RawPath[] {
+    const paths: RawPath[] = [];
+    for (const path of this.#stamps.keys()) if (paths.push(path) === RECHECKS_PER_SCAN) break;
+    return paths;
+  }
+
+  async #walk(parent: RawPath, stats: BigIntStats, found: Set<RawPath>): Promise<void> {
+    if (stats.ino === this.#dataFolder?.ino && stats.dev === this.#dataFolder.dev) return;
+    found.add(parent);
+    // Listening comes first, so that no file slips in between.
+    if (this.#rules.events) this.#events.follow(parent, stats);
+    const unknown: RawPath[] = [];
+    for (const name of await readdir(this.#folder.locate(parent), "latin1")) {
+      const path = childOf(parent, name);
+      if (this.#stamps.has(path)) found.add(path);
+      else if (!this.#isExcluded(path)) unknown.push(path);
+    }
+    await this.#lookAt(unknown, found);
+  }
+
+  async #lookAt(paths: readonly RawPath[], found: Set<RawPath>): Promise<void> {
+    for (let start = 0; start < paths.length && !this.#routine.isStopped; start += LOOKS_AT_ONCE) {
+      const batch = paths.slice(start, start + LOOKS_AT_ONCE);
+      const stats = await Promise.all(batch.map((path) => this.#folder.stat(path).catch(this.#unreadable(path))));
+      for (const [index, path] of batch.entries()) await this.#consider(path, stats[index], found);
+    }
+  }
+
+  async #consider(path: RawPath, stats: BigIntStats | undefined, found: Set<RawPath>): Promise<void> {
+    found.add(path);
+    this.#note(path, stats?.isFile() ? stampOf(stats) : undefined);
+    if (stats?.isDirectory()) await this.#walk(path, stats, found).catch(this.#unreadable(path));
+    else if (stats && !stats.isFile()) this.#warn(path, "Passed over a link, or something else that is not a file");
+  }
+
+  #note(path: RawPath, stamp: string | undefined): void {
+    const before = this.#stamps.get(path);
+    this.#stamps.delete(path);
+    if (stamp !== undefined) this.#stamps.set(path, stamp);
+    if (stamp !== before) this.#tell(path, stamp);
+  }
+
+  #isExcluded(path: RawPath): boolean {
+    return isIgnored(path.slice(path.lastIndexOf("/") + 1)) || (this.#rules.move && SHELVES.includes(path));
+  }
+
+  #unreadable(path: RawPath): (error: Error) => undefined {
+    return (error) => {
+      if (!isGone(error)) this.#warn(path, `Cannot read this, and will go on trying: ${error.message}`);
+    };
+  }
+
+  #warn(path: RawPath, message: string): void {
+    if (!this.#warned.has(path)) this.#app.log.warn(path === "" ? {} : { file: readable(path) }, message);
+    this.#warned.add(path);
+  }
+}
