@@ -1,0 +1,68 @@
+import type { Command } from "commander";
+import type { App, StartOptions } from "../../app/app.js";
+import type { Flags } from "../../app/settings.js";
+import { nameList, wholeNumber } from "../arguments.js";
+import type { Invocation } from "../invocation.js";
+import { Shutdown } from "../shutdown.js";
+import { note } from "../terminal/streams.js";
+import { welcome } from "../terminal/welcome.js";
+
+type Address = Pick<Flags, "host" | "port">;
+
+/** What a long-lived process does. */
+interface Duties extends StartOptions {
+  listens: boolean;
+  /** Called once all has started, with the server's URL if there is one. */
+  announce(app: App, url: string | undefined): Promise<void> | void;
+}
+
+/** Adds `serve` and `worker`. */
+export function addServe(program: Command, cli: Invocation): void {
+  program
+    .command("serve")
+    .description("run the HTTP API, the triggers and the workers")
+    .option("--port <n>", "the port; 0 takes a free one (default: 4680)", wholeNumber)
+    .option("--host <address>", "the address to bind to (default: 127.0.0.1)")
+    .option("--no-workers", "take in runs, and leave their steps to `millrace worker`")
+    .action(({ workers, ...address }: Address & { workers: boolean }) =>
+      stayUp(cli, address, {
+        listens: true,
+        workers,
+        async announce(app, url = "") {
+          cli.print({ url }, welcome(app.settings, { url, workers, needsKey: await app.keys.exist() }));
+        },
+      }),
+    );
+
+  program
+    .command("worker")
+    .description("work on runs, without starting triggers")
+    .option("--only <names>", "only these pipelines or steps, such as documents.extract", nameList)
+    .option("--port <n>", "also serve the API on this port, for /healthz and /readyz", wholeNumber)
+    .option("--host <address>", "with --port: the address to bind to (default: 127.0.0.1)")
+    .action(({ only, ...address }: Address & { only?: string[] }) =>
+      stayUp(cli, address, {
+        listens: address.port !== undefined,
+        triggers: false,
+        only,
+        announce(app, url) {
+          note(`Working on ${(only ?? app.pipelines.map(({ name }) => name)).join(", ")}.`);
+          if (url) cli.print({ url }, `Listening at ${url}`);
+        },
+      }),
+    );
+}
+
+/** Does its duties until a signal asks it to stop. */
+async function stayUp(cli: Invocation, address: Address, { listens, announce, ...options }: Duties): Promise<void> {
+  const settings = await cli.settings(address);
+  await cli.withApp(async (app) => {
+    // Listening comes first: if the port is taken, no work has been claimed.
+    const server = listens ? await (await import("../../http/server.js")).serve(app) : undefined;
+    const shutdown = new Shutdown();
+    await Promise.race([app.start(options), shutdown.requested]);
+    if (!shutdown.signal) await announce(app, server?.url);
+    await shutdown.requested;
+    await shutdown.drain(app, server);
+  }, settings);
+}

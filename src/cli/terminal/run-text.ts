@@ -1,0 +1,80 @@
+import type { Page, Run, RunDetails, RunStep } from "../../engine/run.js";
+import { formatSize } from "../../pipeline/size.js";
+import type { Invocation } from "../invocation.js";
+import { outline } from "./outline.js";
+import { note } from "./streams.js";
+import { columns, table } from "./table.js";
+import { elapsed, localTime } from "./text.js";
+
+const WAITS = {
+  signal: "waits for a signal",
+  lock: "waits for its lock",
+  delay: "is delayed",
+  retry: "waits to retry",
+  "no-worker": "waits for a worker",
+};
+
+/** Where a run stands: the step that it is at and how far, what it waits for, or why it failed. */
+export function standing({ steps, error, waitingOn }: Run): string {
+  if (error) return `${error.code} at ${error.step}: ${error.message}`;
+  const step = steps.find(({ status }) => status !== "succeeded" && status !== "skipped");
+  if (!step) return "";
+  if (step.status === "cancelled") return `at ${step.name}`;
+  const wait =
+    waitingOn && `${WAITS[waitingOn.reason]}${waitingOn.until ? ` until ${localTime(waitingOn.until)}` : ""}`;
+  const cause = waitingOn?.reason === "retry" && step.error && `(${step.error.message})`;
+  return [step.name, progressOf(step), wait, cause].filter(Boolean).join(" ");
+}
+
+/** Prints a page of runs. `none` is what to say of an empty one. */
+export function printRuns(cli: Invocation, page: Page<Run>, none: string): void {
+  const rows = page.items.map((run) => {
+    const detail = [run.file?.name, standing(run)].filter(Boolean).join(" · ");
+    return [run.id, run.pipeline, run.status, localTime(run.createdAt), detail];
+  });
+  cli.table(page, ["id", "pipeline", "status", "created", "detail"], rows, none);
+  if (page.nextCursor && !cli.flags.json) note(`For more, add --cursor ${page.nextCursor}`);
+}
+
+/** A run in full: its facts, steps, input, failed attempts and result. */
+export function describeRun(run: Run, { input, failures }: RunDetails): string {
+  const facts = Object.entries({
+    Run: run.id,
+    Pipeline: run.pipeline,
+    Status: run.status,
+    [run.error ? "Error" : "Step"]: standing(run),
+    File: run.file && `${run.file.name} (${formatSize(run.file.size)})`,
+    Priority: run.priority?.toString(),
+    Lock: run.lock,
+    Created: localTime(run.createdAt),
+    Updated: localTime(run.updatedAt),
+    Dismissed: run.dismissedAt && localTime(run.dismissedAt),
+  }).flatMap(([name, value]) => (value ? [[name, value]] : []));
+  const steps = run.steps.map((step) => [step.name, step.status, `${step.attempts}`, timeOf(step), progressOf(step)]);
+  const attempts = failures.map(({ step, item, attempt, at, error }) => [
+    item === undefined ? step : `${step}[${item}]`,
+    `${attempt}`,
+    localTime(at),
+    `${error.code}: ${error.message}`,
+  ]);
+  return [
+    columns(facts),
+    table(["step", "status", "attempts", "took", "progress"], steps),
+    attempts.length > 0 && columns([["FAILED", "ATTEMPT", "AT", "ERROR"], ...attempts]),
+    Object.keys(input).length > 0 && outline({ Input: input }),
+    run.result !== undefined && outline({ Result: run.result }),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+function progressOf({ items, progress }: RunStep): string {
+  if (items) return `${items.done}/${items.total}${items.failed > 0 ? `, ${items.failed} failed` : ""}`;
+  if (!progress) return "";
+  const count = progress.total === undefined ? `${progress.done}` : `${progress.done}/${progress.total}`;
+  return progress.message ? `${count} ${progress.message}` : count;
+}
+
+function timeOf({ startedAt, finishedAt }: RunStep): string {
+  return startedAt && finishedAt ? elapsed(Date.parse(finishedAt) - Date.parse(startedAt)) : "";
+}

@@ -1,0 +1,44 @@
+import path from "node:path";
+import type { Settings } from "../../app/settings.js";
+import { packageFile } from "../package.js";
+import { columns } from "./table.js";
+import { shortPath } from "./text.js";
+
+const SAMPLE = "samples/loan-application.pdf";
+
+/** A server that has just started. */
+export interface Serving {
+  url: string;
+  workers: boolean;
+  needsKey: boolean;
+}
+
+/** What `serve` prints: its URL, where to drop a file, and a request to try. */
+export function welcome(settings: Settings, serving: Serving): string {
+  const folders = settings.triggers.flatMap((trigger) =>
+    "path" in trigger && typeof trigger.path === "string" ? [path.resolve(settings.root, trigger.path)] : [],
+  );
+  const request = exampleRequest(settings, serving);
+  const rows = [
+    ["Pipelines", settings.pipelines.map(({ name }) => name).join(", ") || "none"],
+    ...folders.map((folder) => ["Drop files in", shortPath(folder)]),
+    ...(serving.workers ? [] : [["Workers", "none here: start `millrace worker`"]]),
+  ];
+  const parts = [`Millrace is serving at ${serving.url}`, columns(rows), request && `Try it:\n\n  ${request}`];
+  return `${parts.filter(Boolean).join("\n\n")}\n\n`;
+}
+
+function exampleRequest({ pipelines }: Settings, { url, needsKey }: Serving): string | undefined {
+  const pipeline = pipelines.find(({ kits }) => kits.some(({ name }) => name === "documents")) ?? pipelines[0];
+  if (!pipeline) return undefined;
+  const key = needsKey ? ['-H "Authorization: Bearer $MILLRACE_API_KEY"'] : [];
+  const body = pipeline.needsFile
+    ? `-F ${quoted(`file=@${shortPath(packageFile(SAMPLE))}`)}`
+    : '-H "Content-Type: application/json" -d "{}"';
+  return ["curl -i", ...key, body, quoted(`${url}/v1/pipelines/${encodeURIComponent(pipeline.name)}/runs`)].join(" ");
+}
+
+function quoted(word: string): string {
+  if (/^[\w@%=:./-]+$/.test(word)) return word;
+  return process.platform === "win32" ? `"${word}"` : `'${word.replaceAll("'", String.raw`'\''`)}'`;
+}

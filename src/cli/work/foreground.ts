@@ -1,0 +1,130 @@
+import type { App } from "../../app/app.js";
+import { hasEnded, type Run } from "../../engine/run.js";
+import { hasCode } from "../../pipeline/millrace-error.js";
+import { reasonOf } from "../failure.js";
+import type { Invocation } from "../invocation.js";
+import { outline } from "../terminal/outline.js";
+import { progressBar } from "../terminal/progress-bar.js";
+import { standing } from "../terminal/run-text.js";
+import { canShowStatus, eraseStatus, note, showStatus } from "../terminal/streams.js";
+import { oneLine } from "../terminal/text.js";
+import { Turns } from "./turns.js";
+
+const ACTIVE_RUNS = 200;
+const RUNS_LOOKED_AT = 16;
+const LOOK_MS = 100;
+
+/** Runs that this process works on while the user waits. It prints each as it ends, and shows their progress. */
+export class Foreground {
+  /** The runs that have not ended, each with what the user knows it by. */
+  readonly unfinished = new Map<string, string | undefined>();
+  readonly tally: { total: number; ended: number; failed: number };
+  readonly #cli: Invocation;
+  readonly #app: App;
+  readonly #turns = new Turns(ACTIVE_RUNS);
+  readonly #endings: Promise<void>[] = [];
+  readonly #toldOfSignal = new Set<string>();
+  #timer: NodeJS.Timeout | undefined;
+  #isClosed = false;
+
+  constructor(cli: Invocation, app: App, total: number) {
+    this.#cli = cli;
+    this.#app = app;
+    this.tally = { total, ended: 0, failed: 0 };
+  }
+
+  /** Whether it takes no more runs. */
+  get isClosed(): boolean {
+    return this.#isClosed;
+  }
+
+  /** Starts a worker for these runs alone. */
+  async start(): Promise<void> {
+    await this.#app.start({ runs: this.#turns.active });
+    this.#lookSoon();
+  }
+
+  /** Works on the run until it ends. */
+  add(id: string, label?: string): void {
+    this.unfinished.set(id, label);
+    this.#turns.add(id);
+    this.#endings.push(this.#follow(id));
+  }
+
+  /** Counts a failure that has no run to show for it. */
+  refuse(problem: string): void {
+    note(`error: ${oneLine(problem)}`);
+    this.#count(false);
+  }
+
+  /** Resolves when the runs added so far have ended, or the app has stopped. */
+  async ended(): Promise<void> {
+    await Promise.all(this.#endings);
+  }
+
+  /** Takes the progress bar away. */
+  close(): void {
+    this.#isClosed = true;
+    clearTimeout(this.#timer);
+    eraseStatus();
+  }
+
+  async #follow(id: string): Promise<void> {
+    try {
+      this.#print(await this.#app.wait(id));
+    } catch (error) {
+      if (hasCode(error, "closed")) return;
+      this.refuse(`${id}: ${reasonOf(error)}`);
+    }
+    this.unfinished.delete(id);
+    this.#turns.remove(id);
+  }
+
+  #print(run: Run): void {
+    this.#count(run.status === "succeeded");
+    this.#cli.print(run, () => {
+      const label = this.unfinished.get(run.id) ?? run.file?.name;
+      const line = oneLine([run.status.padEnd(9), run.id, label, standing(run)].filter(Boolean).join("  "));
+      return this.tally.total === 1 && run.result !== undefined ? `${line}\n\n${outline(run.result)}` : line;
+    });
+  }
+
+  #count(hasSucceeded: boolean): void {
+    this.tally.ended += 1;
+    if (hasSucceeded) return;
+    this.tally.failed += 1;
+    this.#cli.fail();
+  }
+
+  #lookSoon(): void {
+    if (this.#isClosed) return;
+    // A look that fails, in an outage, is made up for by the next.
+    this.#timer = setTimeout(
+      () =>
+        this.#look()
+          .catch(() => {})
+          .finally(() => this.#lookSoon()),
+      LOOK_MS,
+    );
+  }
+
+  async #look(): Promise<void> {
+    const oldest = [...this.#turns.active].slice(0, RUNS_LOOKED_AT);
+    const runs = await Promise.all(oldest.map((id) => this.#app.get(id)));
+    if (this.#isClosed) return;
+    const current = runs.filter((run): run is Run => !!run && !hasEnded(run.status) && this.unfinished.has(run.id));
+    for (const run of current) {
+      if (run.waitingOn?.reason === "signal") this.#tellOfSignal(run);
+      // A waiting run must not keep others from starting. Runs with a lock start in order anyway.
+      if (run.waitingOn && run.lock === undefined && this.#turns.isCrowded) this.#turns.yield(run.id);
+    }
+    if (canShowStatus()) showStatus(progressBar({ ...this.tally, current }, (process.stderr.columns || 80) - 1));
+  }
+
+  #tellOfSignal({ id, steps }: Run): void {
+    const step = steps.find(({ status }) => status === "waiting")?.name ?? "";
+    const command = `millrace runs signal ${id} ${step.includes(" ") ? `"${step}"` : step}`;
+    if (!this.#toldOfSignal.has(command)) note(`A run waits for a signal. Send it with: ${command} [json]`);
+    this.#toldOfSignal.add(command);
+  }
+}

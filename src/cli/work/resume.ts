@@ -1,0 +1,28 @@
+import type { App } from "../../app/app.js";
+import type { Invocation } from "../invocation.js";
+import { note } from "../terminal/streams.js";
+
+/** The flag of the commands that set runs going again. */
+export const WAIT_FLAG = ["--wait", "work on it here, and wait for the end"] as const;
+
+/** Opens the app for a command that may go on to work on runs. */
+export async function withWorkingApp(cli: Invocation, work: (app: App) => Promise<void>): Promise<void> {
+  const { forForeground } = await import("./work-on.js");
+  await cli.withApp(work, forForeground(await cli.settings()));
+}
+
+/** Works on runs that have been set going again, until they end. */
+export async function workOnResumed(cli: Invocation, app: App, ids: readonly string[]): Promise<void> {
+  const { workOn } = await import("./work-on.js");
+  await workOn(cli, app, ids.length, async (foreground) => {
+    for (const id of ids) foreground.add(id);
+  });
+}
+
+/** Tells a user who did not ask to wait what it takes for their runs to go on. */
+export function mentionWorker(count: number): void {
+  if (count === 0) return;
+  note(
+    `${count === 1 ? "It needs" : "They need"} a worker: \`millrace serve\`, \`millrace worker\`, or --wait to work here.`,
+  );
+}
