@@ -6,7 +6,7 @@ export const LONGEST_PHRASE = 16;
 
 /** With the overlap this makes 256, the most positions that PostgreSQL keeps for one word. */
 const PASSAGE_WORDS = 240;
-const PASSAGE_CHARACTERS = 4000;
+const PASSAGE_CHARACTERS = 1400;
 
 /** The position under which the file's name is indexed. */
 const FILENAME = -1;
