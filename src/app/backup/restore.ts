@@ -41,6 +41,8 @@ async function readManifest(folder: string): Promise<Manifest> {
   let manifest: Manifest;
   try {
     manifest = JSON.parse(await readFile(manifestPath(folder), "utf8"));
+    const isWhole = Array.isArray(manifest.tables) && manifest.blobList?.file && manifest.versions?.kits;
+    if (!(isWhole || manifest.format > FORMAT)) throw new Error("It does not list the backup's files.");
   } catch (cause) {
     const problem = `${folder} is not a whole backup: its ${path.basename(manifestPath(folder))} is missing or damaged.`;
     throw new MillraceError("invalid-input", problem, { cause });

@@ -72,7 +72,10 @@ export function control(
     async signal(id, name, payload) {
       const run = await requireRun(engine, id);
       const { position, step } = locate(run, name);
-      if (position < 0 || step?.kind !== "wait") {
+      const wait = step?.kind === "wait" ? step : undefined;
+      // A deploy may have made the step another kind while the run was waiting there. A signal is its way on.
+      const isLeftWaiting = step && run.waitingOn?.reason === "signal" && run.steps[position]?.status === "waiting";
+      if (position < 0 || !(wait || isLeftWaiting)) {
         const waits = catalogue.require(run.pipeline).pipeline.steps.filter(({ kind }) => kind === "wait");
         const hint = suggest(
           String(name),
@@ -81,7 +84,7 @@ export function control(
         throw new MillraceError("not-found", `The run has no waitFor named ${shown(name)}. ${hint}`);
       }
       encode(payload, "The signal", engine.limits);
-      const value = (step.schema ? await validate(step.schema, payload, "The signal") : payload) ?? null;
+      const value = (wait?.schema ? await validate(wait.schema, payload, "The signal") : payload) ?? null;
       const encoded = encode({ [run.steps[position]?.name as string]: value }, "The signal", engine.limits);
       const { stored, holds, secrets } = await vault.pack(encoded);
       const signal = {

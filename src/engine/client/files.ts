@@ -19,7 +19,7 @@ export async function upload(engine: Engine, source: Exclude<FileSource, FileInf
   const file = named(source);
   const content = "path" in file ? await openFile(engine, file.path) : file.content;
   const hold = await engine.vault.upload(content);
-  const name = String(file.name ?? ("path" in file ? path.basename(file.path) : "file")).slice(0, LONGEST_NAME);
+  const name = nameOf(file.name ?? ("path" in file ? path.basename(file.path) : undefined));
   const uploaded = {
     name,
     mediaType: mediaTypeOf(file.mediaType, name),
@@ -34,8 +34,10 @@ export async function upload(engine: Engine, source: Exclude<FileSource, FileInf
 /** A submit's file, stored if it was not yet, and the hold that ties it to the run. */
 export async function storeFile(engine: Engine, source: FileSource): Promise<{ info: FileInfo; hold: Hold }> {
   const file = isStored(source) ? source : await upload(engine, source);
-  const { name, mediaType, size, hash } = file;
-  return { info: { name, mediaType, size, hash }, hold: holds.get(file) ?? { hash, size } };
+  const { size, hash } = file;
+  const name = nameOf(file.name);
+  const info = { name, mediaType: mediaTypeOf(file.mediaType, name), size, hash };
+  return { info, hold: holds.get(file) ?? { hash, size } };
 }
 
 function isStored(source: FileSource): source is FileInfo {
@@ -70,6 +72,10 @@ async function openFile({ limits }: Engine, file: string): Promise<BlobContent> 
       throw unreadable(cause);
     }
   })();
+}
+
+function nameOf(given: string | undefined): string {
+  return String(given ?? "file").slice(0, LONGEST_NAME);
 }
 
 function mediaTypeOf(declared: string | undefined, name: string): string {

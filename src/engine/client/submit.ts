@@ -7,6 +7,7 @@ import type { SubmitOptions, Submitted } from "../client.js";
 import type { Admission, Hold, Submission } from "../contracts/ledger.js";
 import type { Engine } from "../engine.js";
 import { newId } from "../ids.js";
+import { tooLarge } from "../limits.js";
 import type { RunFacts } from "../state/task.js";
 import { encode, fingerprint, isPlainObject } from "../values/json.js";
 import type { Entry } from "./catalogue.js";
@@ -71,6 +72,7 @@ export function causeHash(pipeline: string, key: string): string {
 
 function encodeInput({ limits }: Engine, input: unknown) {
   const encoded = encode(input, "The input", limits);
+  if (encoded.bytes > limits.dataSize) throw tooLarge("The input", limits, "dataSize");
   if (!isPlainObject(input)) throw invalid(`The input must be a JSON object, not ${shown(input)}.`);
   return encoded;
 }

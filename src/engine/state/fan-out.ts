@@ -58,9 +58,9 @@ export function failItem(changes: Changes, run: RunFacts, task: Task, { code, me
   }));
 }
 
-/** The head while its items run. Selecting and joining are not attempts. */
+/** The head while its items run. Selecting and joining are not attempts, and their troubles are over. */
 function asleep(head: Task): Task {
-  return parked({ ...refunded(head), lost: 0 }, "joining");
+  return parked(forgiven(refunded(head)), "joining");
 }
 
 function record(changes: Changes, task: Task, status: "succeeded" | "failed", output: Stored | null): void {

@@ -103,7 +103,8 @@ export class Attempt {
   /** Hands the task back without spending an attempt. */
   release(): void {
     if (this.#isOver) return;
-    this.#end({ outcome: { kind: "release" } });
+    // Settling needs the run's values. If they are still being read, `start` hands the task back.
+    if (this.#values) this.#end({ outcome: { kind: "release" } });
     this.#abort("The worker is stopping.");
   }
 

@@ -40,7 +40,9 @@ function underTodaysName(attempt: Attempt, position: number, output: Data): Data
   const name = stepName(attempt.values.run, position);
   if (!Object.hasOwn(output, name)) return output;
   const renamed = attempt.station.pipeline.steps.find((step) => step.kind !== "step" && step.formerly.includes(name));
-  return renamed ? { [renamed.name]: output[name] } : output;
+  if (!renamed) return output;
+  const { [name]: value, ...others } = output;
+  return { ...others, [renamed.name]: value };
 }
 
 /** The data as the step's `input` schema parses it, over the rest of the data. */

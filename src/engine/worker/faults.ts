@@ -16,7 +16,7 @@ export function outcomeOfThrow(thrown: unknown, policy: RetryPolicy, secrets: re
   const fault = (code: string, withStack = false) => toFault(thrown, code, withStack, secrets);
   const defer = (delayMs: number, error: Fault): Outcome => ({
     kind: "defer",
-    delayMs,
+    delayMs: Math.round(delayMs),
     limitMs: policy.maxWaitMs,
     error,
   });
@@ -24,7 +24,8 @@ export function outcomeOfThrow(thrown: unknown, policy: RetryPolicy, secrets: re
     // By name, since a pipeline may have been built with another copy of this package.
     const name = (thrown as Error | undefined)?.name;
     if (name === "Rejection") return { kind: "reject", error: fault(String((thrown as Rejection).code ?? "rejected")) };
-    if (name === "RetryAfter") return defer((thrown as RetryAfter).delayMs, fault("retry-limit"));
+    const delayMs = name === "RetryAfter" ? (thrown as RetryAfter).delayMs : Number.NaN;
+    if (Number.isFinite(delayMs)) return defer(delayMs, fault("retry-limit"));
     if (hasCode(thrown, "too-large")) return { kind: "reject", error: fault(thrown.code) };
     // An outage of Millrace's own storage is no fault of the step.
     const outage = causesOf(thrown).find(isOutage);

@@ -30,7 +30,9 @@ export const submit: Operation<Submission, Admission> = {
         const isRepeat = earlier.fingerprint === key.fingerprint;
         admissions.push(isRepeat ? { kind: "repeat", id: earlier.runId } : { kind: "mismatch" });
       } else if (unfinished >= submission.backlogLimit) {
-        admissions.push({ kind: "backlog-full" });
+        // It may be a repeat of the very submit that filled the backlog.
+        const isWritten = (await work.facts([run.id])).size > 0;
+        admissions.push(isWritten ? { kind: "created", id: run.id } : { kind: "backlog-full" });
       } else {
         if (key) {
           const expiresAt = typeof key.keep === "number" ? work.now + key.keep : null;

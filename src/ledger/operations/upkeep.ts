@@ -12,6 +12,10 @@ import { deleteRuns } from "./delete-runs.js";
 /** The most rows that one part of a chore takes on, so that it never holds other writers up for long. */
 const PART = 500;
 
+/** Deleting a cancelled run frees its lock, which must wait for its attempts. */
+const HAS_STOPPED = sql`
+  (runs.lock is null or not exists (select 1 from tasks where run_id = runs.id and state = 'stopping'))`;
+
 /** Housekeeping. Each chore looks with a plain read first, so an idle ledger is not written to. */
 export function upkeepLedger(driver: Driver, commits: GroupCommit): UpkeepLedger {
   const { reader } = driver;
@@ -67,7 +71,7 @@ export function upkeepLedger(driver: Driver, commits: GroupCommit): UpkeepLedger
     rescue: async () => move(sql`lease_until is not null and lease_until <= ${await driver.now()}`, expire),
 
     async prune() {
-      const expired = await ids(sql`expires_at <= ${await driver.now()}`);
+      const expired = await ids(sql`expires_at <= ${await driver.now()} and ${HAS_STOPPED}`);
       if (expired.length === 0) return 0;
       return commits.write(async (work) => {
         const still = await work.sql.all<{ id: string }>(sql`

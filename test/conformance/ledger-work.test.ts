@@ -1,0 +1,211 @@
+import { describe, expect, test } from "vitest";
+import { MillraceError } from "../../src/index.js";
+import { addNote, notesIn, notesKit } from "../support/notes-kit.js";
+import { range, throwing } from "../support/runs.js";
+import { ledgerOf } from "../support/seams.js";
+import { setups } from "../support/setups.js";
+import { add, claim, complete, expireLeases, LEASE_MS, newLedger, runsOf, submission } from "./fixtures.js";
+
+const outputsOf = async (ledger, run) => (await ledger.attempts.values([run.id]))[0].outputs;
+
+describe.each(setups)("the ledger's writes on $name", (setup) => {
+  test("finishing a step and owing the next are one write", async () => {
+    const { ledger } = await newLedger(setup);
+    const run = await add(ledger);
+    expect(await claim(ledger, "b")).toEqual([]);
+    expect(await complete(ledger, run, (await claim(ledger))[0], '{"a":1}')).toBe("committed");
+    expect(await claim(ledger, "a")).toEqual([]);
+    await complete(ledger, run, (await claim(ledger, "b"))[0], '{"b":2}');
+    expect(await ledger.runs.states([run.id])).toEqual([
+      { id: run.id, status: "succeeded", error: null, result: '{"b":2}' },
+    ]);
+  });
+
+  test("a ticket claimed twice gives one lease", async () => {
+    const { ledger, site, clock } = await newLedger(setup);
+    const other = await ledgerOf(site, clock);
+    const run = await add(ledger);
+    await add(ledger);
+    const ticket = { runId: run.id, item: -1 };
+    const take = (each) => claim(each, "a", {}, { tickets: [ticket, ticket] });
+    const leases = (await Promise.all([ledger, ledger, other].map(take))).flat();
+    expect(runsOf(leases)).toEqual([run.id]);
+    await complete(ledger, run, leases[0]);
+    expect(await take(ledger)).toEqual([]);
+  });
+
+  test("one bad member does not fail its batch", async () => {
+    const { ledger } = await newLedger(setup);
+    const bad = submission({ holds: [{ hash: "0".repeat(64), size: 1 }] });
+    const batch = range(21).map((index) => (index === 7 ? bad : submission()));
+    const answers = await Promise.allSettled(batch.map((each) => ledger.submit(each)));
+    expect(answers.filter(({ status }) => status === "rejected")).toMatchObject([{ reason: { code: "not-found" } }]);
+    expect(await claim(ledger)).toHaveLength(20);
+  });
+
+  test.each([
+    ["an error", new Error("no")],
+    ["the outage of something else", new MillraceError("unavailable", "The blob store is down.")],
+  ])("a hook that throws %s is undone alone, and its attempt keeps the lease", async (_, error) => {
+    const { ledger } = await newLedger(setup);
+    await ledger.kits.migrate(notesKit());
+    const [bad, good] = [await add(ledger), await add(ledger)];
+    const [badLease, goodLease] = await claim(ledger);
+    const answers = await Promise.all([
+      complete(ledger, bad, badLease, "{}", { hooks: [addNote("bad"), throwing(error)] }),
+      complete(ledger, good, goodLease, "{}", { hooks: [addNote("good")] }),
+    ]);
+    expect(answers).toEqual(["hook-failed", "committed"]);
+    expect(await notesIn(ledger.kits)).toEqual(["good"]);
+    expect(await ledger.renew([{ lease: badLease }], LEASE_MS)).toEqual(["held"]);
+  });
+
+  test("a submit repeated after a lost reply changes nothing", async () => {
+    const { ledger } = await newLedger(setup);
+    const keyed = submission({ key: { hash: "k", fingerprint: "f", keep: "run" }, backlogLimit: 2 });
+    for (const each of [submission({ backlogLimit: 2 }), keyed]) {
+      expect(await ledger.submit(each)).toEqual({ kind: "created", id: each.run.id });
+      expect(await ledger.submit(each)).toEqual({ kind: "created", id: each.run.id });
+    }
+    expect(await claim(ledger)).toHaveLength(2);
+  });
+
+  test("the submit that filled the backlog is still told that it was created when it is repeated", async () => {
+    const { ledger } = await newLedger(setup);
+    const last = submission({ backlogLimit: 1 });
+    await ledger.submit(last);
+    expect(await ledger.submit(last)).toEqual({ kind: "created", id: last.run.id });
+    expect(await ledger.submit(submission({ backlogLimit: 1 }))).toEqual({ kind: "backlog-full" });
+  });
+
+  test.each([
+    ["plain", []],
+    ["with a hook", [addNote("once")]],
+  ])("a settle repeated after a lost reply changes nothing: %s", async (_, hooks) => {
+    const { ledger } = await newLedger(setup);
+    await ledger.kits.migrate(notesKit());
+    const run = await add(ledger);
+    const [lease] = await claim(ledger);
+    const settle = () => complete(ledger, run, lease, '{"n":1}', { hooks });
+    expect(await Promise.all([settle(), settle()])).toEqual(["committed", "stale"]);
+    const [next] = await claim(ledger, "b");
+    expect(await settle()).toBe("stale");
+    expect(await outputsOf(ledger, run)).toEqual(['{"n":1}']);
+    expect(await notesIn(ledger.kits)).toHaveLength(hooks.length);
+    expect(await complete(ledger, run, next)).toBe("committed");
+  });
+
+  test("every write of an attempt that was taken over is refused", async () => {
+    const { ledger, clock } = await newLedger(setup);
+    const run = await add(ledger);
+    const [stale] = await claim(ledger);
+    await expireLeases(ledger, clock);
+    const [fresh] = await claim(ledger);
+    expect(fresh.fence).toBeGreaterThan(stale.fence);
+    expect(fresh).toMatchObject({ attempts: 1, lost: 1 });
+
+    const fenced = { code: "fenced" };
+    await expect(ledger.attempts.beginEffect(stale, "k")).rejects.toMatchObject(fenced);
+    await expect(ledger.attempts.finishEffect(stale, "k", "1", {})).rejects.toMatchObject(fenced);
+    await expect(ledger.attempts.write(stale, {})).rejects.toMatchObject(fenced);
+    expect(await ledger.renew([{ lease: stale }, { lease: fresh }], LEASE_MS)).toEqual(["lost", "held"]);
+    const both = [complete(ledger, run, stale, '{"by":"stale"}'), complete(ledger, run, fresh, '{"by":"fresh"}')];
+    expect(await Promise.all(both)).toEqual(["stale", "committed"]);
+    expect(await outputsOf(ledger, run)).toEqual(['{"by":"fresh"}']);
+  });
+
+  test("expiry alone fences nobody", async () => {
+    const { ledger, clock } = await newLedger(setup);
+    const [first] = [await add(ledger), await add(ledger)];
+    const [settling, renewing] = await claim(ledger);
+    expect(await expireLeases(ledger, clock)).toBe(2);
+    expect(await complete(ledger, first, settling)).toBe("committed");
+    expect(await ledger.renew([{ lease: renewing }], LEASE_MS)).toEqual(["held"]);
+    expect(await claim(ledger)).toEqual([]);
+    expect((await ledger.runs.get(first.id)).run.steps[0].attempts).toBe(1);
+  });
+
+  test("a renewed lease is not taken over", async () => {
+    const { ledger, clock } = await newLedger(setup);
+    await add(ledger);
+    const [lease] = await claim(ledger);
+    clock.advance(LEASE_MS - 1);
+    await ledger.renew([{ lease }], LEASE_MS);
+    clock.advance(LEASE_MS - 1);
+    expect(await ledger.upkeep.rescue()).toBe(0);
+    expect((await ledger.upkeep.upcoming()).leaseInMs).toBe(1);
+  });
+
+  test("twice-lost tasks go one at a time beside normal work, and fail as worker-lost at five", async () => {
+    const { ledger, clock } = await newLedger(setup);
+    const suspects = [await add(ledger), await add(ledger)];
+    for (const _ of range(2)) {
+      expect(await claim(ledger)).toHaveLength(2);
+      await expireLeases(ledger, clock);
+    }
+    const normal = await add(ledger);
+    const leases = await claim(ledger);
+    expect(runsOf(leases).sort()).toEqual([suspects[0].id, normal.id]);
+    expect(await claim(ledger, "a", {}, { takesSuspect: false })).toEqual([]);
+    await ledger.control.cancel(suspects[1].id);
+    await ledger.control.cancel(normal.id);
+    for (const lost of [3, 4]) {
+      await expireLeases(ledger, clock);
+      expect(await claim(ledger)).toMatchObject([{ lost, attempts: 1 }]);
+    }
+    await expireLeases(ledger, clock);
+    expect(await ledger.runs.states([suspects[0].id])).toMatchObject([{ error: { code: "worker-lost", step: "a" } }]);
+  });
+
+  test("an effect is new, then unknown, then done", async () => {
+    const { ledger } = await newLedger(setup);
+    await add(ledger);
+    const [lease] = await claim(ledger);
+    expect(await ledger.attempts.beginEffect(lease, "k")).toEqual({ state: "new" });
+    expect(await ledger.attempts.beginEffect(lease, "k")).toMatchObject({ state: "unknown" });
+    await ledger.attempts.finishEffect(lease, "k", "42", {});
+    expect(await ledger.attempts.beginEffect(lease, "k")).toEqual({ state: "done", outcome: "42" });
+  });
+
+  test("two ledgers on one site never lease a task twice", async () => {
+    const { ledger, site, clock } = await newLedger(setup);
+    const ledgers = [ledger, await ledgerOf(site, clock)];
+    const runs = await Promise.all(range(200).map((index) => add(ledgers[index % 2])));
+    async function drain(each) {
+      const leases = await claim(each, "a", { slots: 7 });
+      return leases.length === 0 ? [] : [...runsOf(leases), ...(await drain(each))];
+    }
+    const claimed = (await Promise.all(ledgers.map(drain))).flat();
+    expect(claimed.sort()).toEqual(runs.map(({ id }) => id).sort());
+  });
+
+  test("two ledgers that are given one key at once make one run", async () => {
+    const { ledger, site, clock } = await newLedger(setup);
+    const ledgers = [ledger, await ledgerOf(site, clock)];
+    const keyed = (fingerprint) => submission({ key: { hash: "k", fingerprint, keep: "run" } });
+    const answers = await Promise.all(range(20).map((index) => ledgers[index % 2].submit(keyed("f"))));
+    expect(answers.filter(({ kind }) => kind === "created")).toHaveLength(1);
+    expect(new Set(answers.map(({ id }) => id))).toEqual(new Set([await ledger.runs.byKey("k")]));
+    expect(await ledger.submit(keyed("other"))).toEqual({ kind: "mismatch" });
+  });
+
+  test("a watcher hears of its own ledger's endings, and of another's writes", async () => {
+    const { ledger, site, clock } = await newLedger(setup);
+    const other = await ledgerOf(site, clock);
+    const heard = [];
+    ledger.watch((news) => heard.push(news));
+    const run = await add(ledger);
+    await ledger.control.cancel(run.id);
+    expect(heard.flatMap(({ endings }) => endings)).toMatchObject([{ run: { id: run.id }, status: "cancelled" }]);
+    heard.length = 0;
+    await expect.poll(() => add(other).then(() => heard.some(({ isForeign }) => isForeign))).toBe(true);
+  });
+
+  test("closing finishes the pending writes and refuses later ones", async () => {
+    const { ledger, site, clock } = await newLedger(setup);
+    const pending = add(ledger);
+    await ledger.close();
+    await expect(add(ledger)).rejects.toMatchObject({ code: "closed" });
+    expect(runsOf(await claim(await ledgerOf(site, clock)))).toEqual([(await pending).id]);
+  });
+});

@@ -1,0 +1,100 @@
+import { spawnSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { rm, stat, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { pipeline, secret } from "../../src/index.js";
+import { DAY } from "../support/fake-clock.js";
+import { filesContaining, filesIn, tempFolder } from "../support/folders.js";
+import { finish, range, submit, timed } from "../support/runs.js";
+import { openApp, startApp } from "../support/setups.js";
+
+const pipelines = [pipeline("p").step("a", ({ data }) => data)];
+
+function connect(dataDir) {
+  const db = new DatabaseSync(path.join(dataDir, "ledger.db"), { timeout: 10_000 });
+  onTestFinished(() => db.close());
+  return db;
+}
+
+async function sizeOf(folder) {
+  const stats = await Promise.all((await filesIn(folder)).map((file) => stat(file)));
+  return stats.reduce((sum, { size }) => sum + size, 0);
+}
+
+describe("the embedded set-up", () => {
+  test("a new ledger has the stored schema", async () => {
+    const dataDir = tempFolder();
+    await openApp({ dataDir }, { pipelines });
+    const rows = connect(dataDir).prepare("select sql from sqlite_schema where sql is not null order by rowid").all();
+    const dump = rows.map(({ sql }) => `${sql.replaceAll("\n  ", "\n")};\n`).join("\n");
+    await expect(dump).toMatchFileSnapshot("schema.sqlite.sql");
+  });
+
+  test("a ledger that a newer release wrote is refused", async () => {
+    const dataDir = tempFolder();
+    await openApp({ dataDir }, { pipelines });
+    connect(dataDir).exec("update versions set version = 999");
+    await expect(openApp({ dataDir }, { pipelines })).rejects.toThrow("upgrade Millrace");
+  });
+
+  test("waiting for another process's write lock does not block the event loop", async () => {
+    const dataDir = tempFolder();
+    const app = await openApp({ dataDir }, { pipelines });
+    const other = connect(dataDir);
+    other.exec("begin immediate");
+    const submitting = submit(app);
+    for (const _ of range(20)) await new Promise(setImmediate);
+    expect((await app.list()).items).toEqual([]);
+    other.exec("commit");
+    expect(await app.get(await submitting)).toBeDefined();
+  });
+
+  test("nothing of a deleted run is left in the data folder", async () => {
+    const dataDir = tempFolder();
+    const app = await startApp({ dataDir }, { pipelines });
+    const mark = "very private";
+    const { id } = await finish(app, { input: { mark, token: secret(mark) }, file: Buffer.from(mark) });
+    expect(await filesContaining(dataDir, mark)).not.toEqual([]);
+    await app.delete(id);
+    expect(await filesContaining(dataDir, mark)).toEqual([]);
+  });
+
+  test("under months of traffic the files level off, and shrink once it stops", async () => {
+    const dataDir = tempFolder();
+    const app = await startApp({ dataDir }, { pipelines, ...timed() });
+    const sizes = [];
+    for (const _ of range(6)) {
+      app.clock.advance(31 * DAY);
+      await app.gc();
+      await Promise.all(range(150).map(() => finish(app, { input: { text: "x".repeat(25_000) } })));
+      sizes.push(await sizeOf(dataDir));
+    }
+    expect(sizes.at(-1)).toBeLessThan(2 * sizes[1]);
+    app.clock.advance(31 * DAY);
+    await app.gc();
+    await expect.poll(() => sizeOf(dataDir)).toBeLessThan(sizes.at(-1) / 2);
+  });
+
+  test("on a full disk a submit is refused, nothing is half-stored, and all works once there is room", async ({
+    skip,
+  }) => {
+    const disk = tempFolder();
+    const mount = spawnSync("mount", ["-t", "tmpfs", "-o", "size=4m", "tmpfs", disk], { encoding: "utf8" });
+    skip(mount.status !== 0, `a small tmpfs cannot be mounted: ${mount.error?.message ?? mount.stderr.trim()}`);
+    onTestFinished(() => void spawnSync("umount", ["--lazy", disk]));
+    const dataDir = path.join(disk, "data");
+    const app = await startApp({ dataDir }, { pipelines });
+    const full = { code: "storage-full" };
+    await expect(submit(app, { file: randomBytes(5 * 1024 ** 2) })).rejects.toMatchObject(full);
+    expect(await filesIn(path.join(dataDir, "blobs"))).toEqual([]);
+
+    const filler = path.join(disk, "filler");
+    await expect(writeFile(filler, Buffer.alloc(5 * 1024 ** 2))).rejects.toMatchObject({ code: "ENOSPC" });
+    await expect(submit(app, { input: { text: "x".repeat(50_000) } })).rejects.toMatchObject(full);
+    expect((await app.list()).items).toEqual([]);
+    await rm(filler);
+    expect((await finish(app, { file: Buffer.from("scan") })).status).toBe("succeeded");
+  });
+});
