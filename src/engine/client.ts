@@ -109,11 +109,12 @@ export interface Client {
   readonly store: Store;
 
   /** Starts a run. It resolves once the file and the run are on disk. */
+  submit(pipeline: string, options?: SubmitOptions): Promise<Submitted>;
+  /** The same, with the input and the result typed. It comes last because the compiler explains the last overload. */
   submit<Input, Result>(
     pipeline: PipelineDefinition<Input, Result>,
     options?: SubmitOptions<NoInfer<Input>>,
   ): Promise<Submitted<Result>>;
-  submit(pipeline: string, options?: SubmitOptions): Promise<Submitted>;
   /** Stores a file ahead of its submit, for when its hash is needed first, or its input comes after it. */
   upload(file: Exclude<FileSource, Upload | FileInfo>): Promise<Upload>;
   /** The id of the run that this cause started, which may since have been pruned. */

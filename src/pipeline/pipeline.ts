@@ -2,7 +2,18 @@ import type { ItemContext, RunContext, RunFile, StepContext } from "./context.js
 import type { Step } from "./definition.js";
 import type { Collected, Conditional, EachOptions, StepOptions, WaitOptions } from "./options.js";
 import type { Schema } from "./schema.js";
-import type { Added, Awaitable, FieldsOf, Json, Merge, MustBeJson, MustBeOutput, NoFields, Nothing } from "./types.js";
+import type {
+  Added,
+  Awaitable,
+  FieldsOf,
+  Json,
+  Merge,
+  MustBeJson,
+  MustBeOutput,
+  NoFields,
+  Nothing,
+  ResultOf,
+} from "./types.js";
 
 /** A kit, as far as a pipeline knows it. */
 export interface KitRef {
@@ -26,12 +37,12 @@ export interface PipelineDefinition<Input = unknown, Result = unknown> {
 }
 
 type StepFunction<Data, File, Output> = ((context: StepContext<Data, File>) => Awaitable<Output>) &
-  MustBeOutput<NoInfer<Output>>;
+  NoInfer<MustBeOutput<Output>>;
 
 type Selector<Data, File, Item> = (context: RunContext<Data, File>) => Awaitable<readonly Item[]>;
 
 type ItemFunction<Data, File, Item, Value> = ((context: ItemContext<Data, Item, File>) => Awaitable<Value>) &
-  MustBeJson<NoInfer<Value>>;
+  NoInfer<MustBeJson<Value>>;
 
 type Stored<Value> = Value extends Nothing ? null : Value;
 
@@ -43,11 +54,15 @@ type Answer<Name extends string, Payload, OnTimeout> = OnTimeout extends "contin
   ? { [Key in Name]?: Payload }
   : { [Key in Name]: Payload };
 
-type Then<Input, Data, File, Output> = Pipeline<Input, Merge<Data, FieldsOf<Output>>, Output, File>;
+type Then<Input, Data, File, Output> = Pipeline<Input, Merge<Data, FieldsOf<Output>>, ResultOf<Output>, File>;
+
+type Unmet<Data, Needs> = {
+  [Key in keyof Needs as Data extends Pick<Needs, Key> ? never : Key]: Needs[Key];
+};
 
 type Fits<Data, Needs> = [Data] extends [Needs]
   ? unknown
-  : { "needs fields that no earlier step adds": Omit<Needs, keyof Data> };
+  : { "needs fields that no earlier step adds": keyof Unmet<Data, Needs> };
 
 /**
  * An ordered list of named steps. Each method returns a new pipeline and leaves this one as it is.
@@ -60,16 +75,13 @@ export interface Pipeline<Input = NoFields, Data = Input, Result = undefined, Fi
   readonly "~data"?: Data;
 
   /** Adds a step. What it returns, a plain JSON object or nothing, is merged into the run's data. */
-  step<Output extends object | Nothing>(
-    name: string,
-    run: StepFunction<Data, File, Output>,
-  ): Then<Input, Data, File, Output>;
-  step<Output extends object | Nothing, Checked = NoFields>(
+  step<Output>(name: string, run: StepFunction<Data, File, Output>): Then<Input, Data, File, Output>;
+  step<Output, Checked = NoFields>(
     name: string,
     options: StepOptions<Checked> & Conditional<Data, File>,
     run: StepFunction<Merge<Data, Checked>, File, Output>,
   ): Then<Input, Data, File, Output | undefined>;
-  step<Output extends object | Nothing, Checked = NoFields>(
+  step<Output, Checked = NoFields>(
     name: string,
     options: StepOptions<Checked>,
     run: StepFunction<Merge<Data, Checked>, File, Output>,
