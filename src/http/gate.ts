@@ -36,7 +36,7 @@ export class Gate {
     }
     const sign = signOfOutsider(headers);
     if (sign === undefined) return { scope: "admin" };
-    const fix = "Make one with `millrace keys create`.";
+    const fix = "Make one with `millrace keys create NAME`.";
     throw new MillraceError("forbidden", `The request has ${sign}, so it needs an API key, and none exists. ${fix}`);
   }
 }

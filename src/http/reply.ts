@@ -9,7 +9,7 @@ import { attachmentHeaders } from "./attachment.js";
 import { connectionProblem, Problem, toProblem } from "./problem.js";
 import { Reply } from "./route.js";
 
-const PROBLEM_TYPE = "application/problem+json";
+const PROBLEM_TYPE = "application/problem+json; charset=utf-8";
 const COMMON_HEADERS = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
 
 /** How long the rest of a refused body is read. Closing at once would reset the connection, and lose the reply. */
@@ -41,8 +41,7 @@ export function sendProblem(request: FastifyRequest, reply: FastifyReply, error:
 
 /** Answers bytes that are not a request, and hangs up. */
 export function refuseConnection(error: { code?: string }, socket: Socket): void {
-  // After any reply has begun, more bytes could be taken for part of it.
-  if (socket.writable && socket.bytesWritten === 0) {
+  if (socket.writable) {
     const problem = connectionProblem(error.code);
     const body = JSON.stringify(problem);
     const head = [

@@ -36,7 +36,7 @@ export async function serve(app: App, options: ServeOptions = {}): Promise<Serve
   const { publicUrl } = app.settings;
   const isPublic = !isLoopback(host) || publicUrl !== undefined;
   if (isPublic && !(await app.keys.exist())) {
-    const fix = "Make one with `millrace keys create`, or set MILLRACE_API_KEY.";
+    const fix = "Make one with `millrace keys create NAME`, or set MILLRACE_API_KEY.";
     const place = isLoopback(host) ? "publicUrl" : "host";
     const address = isLoopback(host) ? publicUrl : host;
     throw configError(place, `others can reach ${shown(address)}, so the server needs an API key. ${fix}`);

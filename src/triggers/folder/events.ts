@@ -16,10 +16,10 @@ export class Events {
     this.#hint = hint;
   }
 
-  /** Listens to a subfolder, afresh if another has taken its place. */
-  follow(path: RawPath, { dev, ino, birthtimeNs }: BigIntStats): void {
+  /** Listens to a subfolder, afresh if another has taken its place. Tells whether listening began just now. */
+  follow(path: RawPath, { dev, ino, birthtimeNs }: BigIntStats): boolean {
     const identity = [dev, ino, birthtimeNs].join(":");
-    if (this.#watches.get(path)?.identity === identity) return;
+    if (this.#watches.get(path)?.identity === identity) return false;
     this.#drop(path);
     try {
       const watcher = watch(this.#folder.locate(path), { encoding: "latin1" }, (_, name) => {
@@ -27,10 +27,12 @@ export class Events {
         this.#hint(name ? childOf(path, name) : path);
       });
       this.#watches.set(path, { identity, watcher: watcher.on("error", () => this.#drop(path)) });
+      return true;
     } catch (error) {
-      if (this.#hasWarned || isGone(error)) return;
+      if (isGone(error)) return false;
+      if (!this.#hasWarned) this.#log.warn(`Some files will be found by scans alone: ${(error as Error).message}`);
       this.#hasWarned = true;
-      this.#log.warn(`Some files will be found by scans alone: ${(error as Error).message}`);
+      return false;
     }
   }
 

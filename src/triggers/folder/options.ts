@@ -16,7 +16,7 @@ export interface WatchFolderOptions<Input = object> {
   settle?: Duration;
   /** The same, for a file that is empty or has stretches of zeros. Default: ten times `settle`, and at least 5 s. */
   settleBlank?: Duration;
-  /** The time between scans, which find what events miss. Default: 10 s. */
+  /** The time between scans, which find what events miss. Default: 10 s, or 1 s for every 25 subfolders. */
   scanEvery?: Duration;
   /** Whether to listen for the file system's events as well. Default: true. */
   events?: boolean;
@@ -31,6 +31,8 @@ export interface Rules {
   settleMs: number;
   settleBlankMs: number;
   scanEveryMs: number;
+  /** Listing folders is what a scan costs, so a tree with many is scanned less often, unless the user has said. */
+  restPerFolderMs: number;
   events: boolean;
   move: boolean;
 }
@@ -58,6 +60,7 @@ export function readOptions<Input>(options: WatchFolderOptions<Input>): Rules {
     settleMs,
     settleBlankMs: toMilliseconds(options.settleBlank ?? Math.max(10 * settleMs, 5000), `${place}, settleBlank`),
     scanEveryMs: toPositiveMilliseconds(options.scanEvery ?? "10s", `${place}, scanEvery`),
+    restPerFolderMs: options.scanEvery === undefined ? 40 : 0,
     events: checkChoice(options.events ?? true, [true, false], `${place}, events`),
     move: checkChoice(options.move ?? false, [true, false], `${place}, move`),
   };

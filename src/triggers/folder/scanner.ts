@@ -31,6 +31,7 @@ export class Scanner {
   readonly #warned = new Set<RawPath>();
   #dataFolder: BigIntStats | undefined;
   #scannedAt = Number.NEGATIVE_INFINITY;
+  #scanEveryMs = 0;
 
   constructor(app: Pick<Client, "clock" | "log">, rules: Rules, folder: Folder, dataDir: string, tell: Sighting) {
     this.#app = app;
@@ -67,7 +68,7 @@ export class Scanner {
     const hints = [...this.#hints];
     this.#hints.clear();
     // The distance either way, since the clock may have been set back.
-    const untilScan = () => this.#rules.scanEveryMs - Math.abs(clock.now() - this.#scannedAt);
+    const untilScan = () => this.#scanEveryMs - Math.abs(clock.now() - this.#scannedAt);
     const isScanDue = untilScan() <= 0 || hints.includes("");
     if (isScanDue && !(await this.#scan())) return SEEK_LOST_FOLDER_MS;
     await this.#lookAt(hints.filter(Boolean), new Set());
@@ -92,6 +93,8 @@ export class Scanner {
     for (const path of this.#stamps.keys()) if (!found.has(path)) this.#note(path, undefined);
     for (const path of this.#warned) if (!found.has(path)) this.#warned.delete(path);
     this.#events.keepOnly(found);
+    const folders = found.size - this.#stamps.size;
+    this.#scanEveryMs = Math.max(this.#rules.scanEveryMs, folders * this.#rules.restPerFolderMs);
     this.#scannedAt = this.#app.clock.now();
     return true;
   }
@@ -105,12 +108,12 @@ export class Scanner {
   async #walk(parent: RawPath, stats: BigIntStats, found: Set<RawPath>): Promise<void> {
     if (stats.ino === this.#dataFolder?.ino && stats.dev === this.#dataFolder.dev) return;
     found.add(parent);
-    // Listening comes first, so that no file slips in between.
-    if (this.#rules.events) this.#events.follow(parent, stats);
+    // Listening comes first, so that no file slips in between. In a folder that is new, no name counts as known.
+    const isNew = this.#rules.events && this.#events.follow(parent, stats);
     const unknown: RawPath[] = [];
     for (const name of await readdir(this.#folder.locate(parent), "latin1")) {
       const path = childOf(parent, name);
-      if (this.#stamps.has(path)) found.add(path);
+      if (!isNew && this.#stamps.has(path)) found.add(path);
       else if (!this.#isExcluded(path)) unknown.push(path);
     }
     await this.#lookAt(unknown, found);
