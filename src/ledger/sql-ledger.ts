@@ -4,8 +4,10 @@ import { archiveLedger } from "./operations/archive.js";
 import { attemptLedger } from "./operations/attempts.js";
 import { blobLedger } from "./operations/blobs.js";
 import { controlLedger } from "./operations/control.js";
+import { installationLedger } from "./operations/installation.js";
 import { keyLedger } from "./operations/keys.js";
 import { kitLedger } from "./operations/kits.js";
+import { outboxLedger } from "./operations/outbox.js";
 import { runLedger } from "./operations/runs.js";
 import { renew, settle } from "./operations/settle.js";
 import { submit } from "./operations/submit.js";
@@ -45,10 +47,12 @@ export async function openLedger(driver: Driver): Promise<Ledger> {
       };
     },
     attempts: attemptLedger(driver.reader, commits),
+    outbox: outboxLedger(driver, commits),
+    installation: installationLedger(driver.reader, commits),
     runs: runLedger(driver),
     control: controlLedger(commits),
     upkeep: upkeepLedger(driver, commits),
-    workers: workerLedger(commits),
+    workers: workerLedger(driver, commits),
     blobs: blobLedger(driver, commits),
     keys: keyLedger(driver.reader, commits),
     kits: kitLedger(driver, commits),

@@ -15,6 +15,8 @@ export interface Blobs {
   delete(name: string): Promise<void>;
   /** Where the object is, for a store on this machine's disk. Without it, `path()` downloads a copy. */
   localPath?(name: string): string;
+  /** The same text on every node that reaches the same objects. A cluster compares it at start-up. */
+  identity?(options?: { readOnly?: boolean }): Promise<string>;
   /** Tries the store without changing it. Says where it is, or throws what is wrong. */
   check(): Promise<string>;
   close?(): Promise<void>;

@@ -9,8 +9,10 @@ import type {
   Admission,
   Baggage,
   Claimer,
+  Dispatch,
   Effect,
   News,
+  Relay,
   Renewal,
   Renewed,
   RunValues,
@@ -40,6 +42,8 @@ export interface Ledger {
   watch(listener: (news: News) => void): () => void;
 
   readonly attempts: AttemptLedger;
+  readonly outbox: OutboxLedger;
+  readonly installation: InstallationLedger;
   readonly runs: RunLedger;
   readonly control: ControlLedger;
   readonly upkeep: UpkeepLedger;
@@ -62,6 +66,26 @@ export interface Standing {
   /** Starts a transaction, unless one is about to start. */
   poke(): void;
   cancel(): void;
+}
+
+/** The ready rows as the outbox of a broker. */
+export interface OutboxLedger {
+  /** Tops up the relay's windows at the end of every transaction. */
+  standBy(relay: Relay): Standing;
+  /** Some of the tickets that have been out, unclaimed and unreviewed, for `ageMs`. */
+  overdue(ageMs: number): Promise<Dispatch[]>;
+  /** Restarts the wait of tickets that the broker has. The others are sent again, under a higher dispatch number. */
+  review(present: readonly Dispatch[], absent: readonly Dispatch[]): Promise<void>;
+}
+
+/** What all the nodes of one installation must agree on. */
+export interface InstallationLedger {
+  /** Tells this ledger from others that share a server with it. A restored copy gets its own. */
+  id(): Promise<string>;
+  /** The identity of the blob store that goes with this ledger. */
+  boundBlobs(): Promise<string | undefined>;
+  /** Records which blob store goes with this ledger, if none is on record or `replaces` is. Returns the one that stands. */
+  bindBlobs(identity: string, replaces?: string): Promise<string>;
 }
 
 /** What a running attempt reads and writes. Writes throw `fenced` once the lease is gone. */
@@ -174,6 +198,10 @@ export interface WorkerLedger {
   /** Says that this worker serves these pipes, with so many slots each, for the next `forMs`. */
   announce(workerId: string, capacity: ReadonlyMap<string, number>, forMs: number): Promise<void>;
   retire(workerId: string): Promise<void>;
+  /** The slots of all live workers together, by pipe. */
+  capacity(): Promise<Map<string, number>>;
+  /** The pipes that have ready tasks. */
+  pipesWithWork(): Promise<string[]>;
 }
 
 /** The stored copies of blobs. A copy is `uploading`, then `live`, then `retired`, and never goes back. */
@@ -184,6 +212,8 @@ export interface BlobLedger {
   abandon(object: string): Promise<boolean>;
   /** The name of the live copy. */
   locate(hash: string): Promise<string | undefined>;
+  /** The name of any one live copy. */
+  sample(): Promise<string | undefined>;
   /** Retires some of the copies that nothing has referred to for `graceMs`. Returns how many it looked at. */
   retire(graceMs: number): Promise<number>;
   /** Some of the retired copies, whose objects are to be deleted. */

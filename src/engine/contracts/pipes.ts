@@ -6,6 +6,8 @@ import type { Claimer, Ledger } from "./ledger.js";
 export interface Consumer extends Claimer {
   /** The pipes that it serves, each with the most attempts that it runs at a time. */
   readonly capacity: ReadonlyMap<string, number>;
+  /** How many of its slots for this pipe are taken. */
+  busy?(pipe: string): number;
 }
 
 /** What pipes are given to work with. */
@@ -31,6 +33,8 @@ export interface Feed {
 export interface Pipes {
   /** Called once, when the app opens. It must not wait for a server. */
   attach(context: PipeContext): void;
+  /** Called when the app starts, with or without workers, with the pipes of all its steps. */
+  start?(pipes: readonly string[]): Promise<void>;
   /** Feeds the consumer until the feed is closed. */
   serve(consumer: Consumer): Promise<Feed>;
   /** Tries the pipes without changing them. Says what they are, or throws what is wrong. */

@@ -56,6 +56,20 @@ export interface Ticket {
   dispatch: number;
 }
 
+/** A ticket, with the pipe that carries it. */
+export interface Dispatch {
+  pipe: string;
+  ticket: Ticket;
+}
+
+/** Feeds a broker from the ledger. */
+export interface Relay {
+  /** The pipes to top up in this transaction, which changed those in `touched`, each with the most tickets to have out. */
+  windows(touched: ReadonlySet<string>): ReadonlyMap<string, number>;
+  /** Takes the tickets that a committed transaction marked as sent. */
+  send(dispatches: readonly Dispatch[]): void;
+}
+
 /** A worker's request for work. */
 export interface Order {
   leaseMs: number;
@@ -64,7 +78,7 @@ export interface Order {
   takesSuspect: boolean;
   /** Claim from these runs alone. */
   runs?: readonly string[];
-  /** Claim these tasks alone. */
+  /** Claim these tasks alone, or tasks of a higher priority in their place. Suspects need no ticket. */
   tickets?: readonly TaskKey[];
 }
 
@@ -73,6 +87,8 @@ export interface Claimed {
   leases: Lease[];
   /** How soon a rate limit that held work back will have room. */
   retryInMs?: number;
+  /** The order's tickets that are still good, and had no room. */
+  heldBack?: TaskKey[];
 }
 
 /** Takes part in claims. Each `order` is followed by one `accept`, with nothing if the claim failed. */

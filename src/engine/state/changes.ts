@@ -69,6 +69,8 @@ export class Changes {
   records = new Records();
   /** Runs that get in line for their lock, or leave it, in order. */
   readonly lockMoves: { lock: string; runId: string; joins: boolean }[] = [];
+  /** The pipes that have gained a ready task, or may have room for another ticket. */
+  readonly touchedPipes = new Set<string>();
   readonly #tasks = new Map<string, Map<number, TaskChange>>();
   readonly #edited = new Set<TaskChange>();
 
@@ -103,6 +105,12 @@ export class Changes {
     return task;
   }
 
+  /** Replaces a task for the outbox's bookkeeping, which does not count as a change of its run. */
+  mark(task: Task): Task {
+    this.#edit(task, task);
+    return task;
+  }
+
   drop(task: Task): void {
     this.#edit(task, undefined);
   }
@@ -122,6 +130,8 @@ export class Changes {
   #edit(key: TaskKey, after: Task | undefined): void {
     const change = this.#entry(key, undefined);
     change.after = after;
+    if (change.before?.sentAt) this.touchedPipes.add(change.before.pipe);
+    if (after?.state === "ready") this.touchedPipes.add(after.pipe);
     this.#edited.add(change);
   }
 

@@ -24,6 +24,11 @@ export class Station {
     this.#rateLimit = rateLimit && { ...rateLimit, name: rateLimit.name ?? pipeName(pipeline.name, step.name) };
   }
 
+  /** The slots that are taken. */
+  get busy(): number {
+    return this.#busy;
+  }
+
   /** What it has room for. */
   demand(): Demand {
     return {

@@ -41,7 +41,8 @@ export class Worker implements Consumer, Overseer {
   async start(pipes: Pipes): Promise<void> {
     this.#unwatch = this.#engine.ledger.watch((news) => this.#haltEndedRuns(news));
     await this.#heartbeat.start();
-    this.#feed = await pipes.serve(this);
+    if (!this.#isStopping) this.#feed = await pipes.serve(this);
+    if (this.#isStopping) await this.#feed?.close();
   }
 
   /** Takes no more work. Resolves when its attempts have ended. */
@@ -65,6 +66,10 @@ export class Worker implements Consumer, Overseer {
     this.#unwatch?.();
     for (const attempt of this.#attempts) attempt.abandon();
     return this.#heartbeat.stop();
+  }
+
+  busy(pipe: string): number {
+    return this.#stationByPipe.get(pipe)?.busy ?? 0;
   }
 
   order(): Order | undefined {

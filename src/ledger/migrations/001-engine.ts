@@ -1,7 +1,7 @@
 import type { Words } from "./words.js";
 
 /** Runs and their work, blobs, locks, limits and keys. Times are milliseconds since 1970. */
-export const engine = ({ id, int, big, keyed, plain }: Words): string => `
+export const engine = ({ id, int, big, keyed, plain, churning, fences }: Words): string => `
   create table runs (
     id ${id} primary key,
     pipeline ${id} not null,
@@ -54,7 +54,7 @@ export const engine = ({ id, int, big, keyed, plain }: Words): string => `
     changed_at ${big} not null,
     notes text,
     primary key (run_id, item)
-  ) ${keyed};
+  ) ${churning};
   create index tasks_ready on tasks (pipe, lane, priority desc, rank, run_id, item) where state = 'ready';
   create index tasks_leased on tasks (lease_until) where lease_until is not null;
   create index tasks_by_timer on tasks (wake_at) where wake_at is not null;
@@ -153,6 +153,7 @@ export const engine = ({ id, int, big, keyed, plain }: Words): string => `
     created_at ${big} not null
   ) ${keyed};
 
-  create table fences (last ${big} not null) ${plain};
-  insert into fences (last) values (0);
+  create table installation (name ${id} primary key, value text not null) ${keyed};
+
+  ${fences};
 `;

@@ -27,10 +27,12 @@ export async function ledgerVersion(driver: Driver, session: Session): Promise<n
 /** Brings the ledger's own tables up to `target`. Processes that start together take turns. */
 export async function migrateLedger(driver: Driver, writer: Writer, target = LEDGER_VERSION): Promise<void> {
   if (target > LEDGER_VERSION) throw tooNew("The backup", target, LEDGER_VERSION, "Millrace");
+  await writer.allowPause(Number.POSITIVE_INFINITY);
   await writer.exclude(["migrations"]);
   const words = WORDS[writer.dialect];
   const version = await ledgerVersion(driver, writer);
   if (version >= target) return;
+  await driver.makeHome(writer);
   await writer.script(`
     create table if not exists versions (name text primary key, version integer not null, derived text) ${words.keyed}`);
   for (const migration of MIGRATIONS.slice(version, target)) await writer.script(migration(words));
@@ -46,6 +48,7 @@ export async function needsMigration(session: Session, kit: Kit): Promise<boolea
 export async function migrateKit(work: Work, kit: Kit, target = kit.migrations.length): Promise<void> {
   const known = kit.migrations.length;
   if (target > known) throw tooNew(`The backup of the kit ${shown(kit.name)}`, target, known, "the kit");
+  await work.sql.allowPause(Number.POSITIVE_INFINITY);
   await work.sql.exclude(["migrations"]);
   const loan = lend(work);
   for (let version = await kitVersion(work.sql, kit); version < target; version++) {

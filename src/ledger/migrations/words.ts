@@ -10,10 +10,30 @@ export interface Words {
   keyed: string;
   /** Ends any other table. */
   plain: string;
+  /** Ends a keyed table whose rows come and go all the time. */
+  churning: string;
+  /** Makes the source of fencing numbers. */
+  fences: string;
 }
 
 /** Each dialect's words. */
 export const WORDS: Record<Dialect, Words> = {
-  sqlite: { id: "text", int: "integer", big: "integer", keyed: "strict, without rowid", plain: "strict" },
-  postgres: { id: 'text collate "C"', int: "integer", big: "bigint", keyed: "", plain: "" },
+  sqlite: {
+    id: "text",
+    int: "integer",
+    big: "integer",
+    keyed: "strict, without rowid",
+    plain: "strict",
+    churning: "strict, without rowid",
+    fences: "create table fences (last integer not null) strict; insert into fences (last) values (0)",
+  },
+  postgres: {
+    id: 'text collate "C"',
+    int: "integer",
+    big: "bigint",
+    keyed: "",
+    plain: "",
+    churning: "with (autovacuum_vacuum_scale_factor = 0.01, autovacuum_vacuum_cost_delay = 0)",
+    fences: "create sequence if not exists fences",
+  },
 };

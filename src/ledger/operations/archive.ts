@@ -8,7 +8,7 @@ import { Work } from "../sql/work.js";
 import { lend } from "./hooks.js";
 
 /** Tables that describe the installation or its live processes, and not its data. */
-const LOCAL_TABLES = ["versions", "fences", "workers", "blob_pauses"];
+const LOCAL_TABLES = ["versions", "installation", "fences", "workers", "blob_pauses"];
 
 /** Both databases take this many parameters in one statement. */
 const MOST_PARAMETERS = 30_000;

@@ -39,6 +39,9 @@ export function blobLedger({ reader }: Driver, commits: GroupCommit): BlobLedger
       return (await reader.first<{ object: string }>(query))?.object;
     },
 
+    sample: async () =>
+      (await reader.first<{ object: string }>(sql`select object from blobs where state = 'live' limit 1`))?.object,
+
     retire: (graceMs) => commits.write((work) => retire(work, graceMs)),
 
     retired: () => reader.all(sql`select object, size from blobs where state = 'retired' limit ${PART}`),

@@ -6,13 +6,23 @@ import { oneOf, skipLocked, sql } from "../sql/query.js";
 import { toTask } from "../sql/rows.js";
 import type { Work } from "../sql/work.js";
 import { Quotas } from "./quotas.js";
+import { Tickets } from "./tickets.js";
 
 /**
  * Leases the most urgent ready tasks that the order has room for. Tasks that this very transaction made ready compete
  * too, so a step can pass to the next without ever being written as ready.
  */
 export async function claim(work: Work, order: Order): Promise<Claimed> {
-  const ready = await candidates(work, order);
+  const wants = order.demands.flatMap((demand) => wantsOf(demand, order.takesSuspect));
+  if (!order.tickets) return lease(work, order, await candidates(work, order, wants));
+
+  const tickets = await Tickets.check(work, order, wants);
+  const claimed = await lease(work, order, tickets.candidates);
+  return { ...claimed, heldBack: tickets.spend(claimed.leases) };
+}
+
+async function lease(work: Work, order: Order, found: Iterable<Task | undefined>): Promise<Claimed> {
+  const ready = readyByPipe(found);
   if (ready.size === 0) return { leases: [] };
 
   const offers = order.demands
@@ -45,14 +55,10 @@ export async function claim(work: Work, order: Order): Promise<Claimed> {
   return { leases, retryInMs: quotas.retryInMs };
 }
 
-/** The ready tasks that could fill the order, locked, by pipe. */
-async function candidates(work: Work, order: Order): Promise<Map<string, Task[]>> {
+/** The ready tasks that could fill the order, locked. */
+async function candidates(work: Work, order: Order, wants: Want[]): Promise<Set<Task | undefined>> {
   const found = new Set<Task | undefined>();
-  const wants = order.demands.flatMap((demand) => wantsOf(demand, order.takesSuspect));
-  if (order.tickets) {
-    await work.lock(order.tickets);
-    for (const { runId, item } of order.tickets) found.add(work.changes.get(runId, item));
-  } else if (order.runs) {
+  if (order.runs) {
     await work.flush();
     for (const { pipe, lane, limit } of order.runs.length > 0 ? wants : []) {
       const tasks = await work.lockWhere(sql`
@@ -66,7 +72,10 @@ async function candidates(work: Work, order: Order): Promise<Map<string, Task[]>
     for (const values of await work.sql.lockReady(wants)) found.add(work.changes.load(toTask(values)));
     for (const { after } of work.changes.edited) found.add(after);
   }
+  return found;
+}
 
+function readyByPipe(found: Iterable<Task | undefined>): Map<string, Task[]> {
   const byPipe = new Map<string, Task[]>();
   for (const task of found) {
     if (task?.state !== "ready") continue;

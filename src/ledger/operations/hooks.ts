@@ -56,6 +56,7 @@ export async function guarded<T>(
   loan: Loan,
   code: () => Promise<T>,
 ): Promise<{ value: T } | { error: unknown }> {
+  await work.sql.allowPause(LONGEST_MS + 5000);
   await work.sql.execute("savepoint kit");
   try {
     const running = code();
@@ -67,8 +68,9 @@ export async function guarded<T>(
     return { value };
   } catch (error) {
     loan.revoke();
-    if (isOutage(error) || error instanceof Conflict) throw error;
-    await work.sql.execute("rollback to savepoint kit");
+    if (error instanceof Conflict) throw error;
+    // An outage may be of something else that the code called. It is the ledger's own only if this fails too.
+    await work.sql.execute("rollback to savepoint kit").catch((lost) => Promise.reject(isOutage(error) ? error : lost));
     await work.sql.execute("release savepoint kit");
     return { error };
   } finally {

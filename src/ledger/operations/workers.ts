@@ -1,9 +1,10 @@
 import type { WorkerLedger } from "../../engine/contracts/ledger.js";
+import type { Driver } from "../sql/driver.js";
 import type { GroupCommit } from "../sql/group-commit.js";
 import { sql } from "../sql/query.js";
 
 /** Which steps have a live worker. */
-export function workerLedger(commits: GroupCommit): WorkerLedger {
+export function workerLedger(driver: Driver, commits: GroupCommit): WorkerLedger {
   return {
     announce: (workerId, capacity, forMs) =>
       commits.write(async (work) => {
@@ -16,6 +17,19 @@ export function workerLedger(commits: GroupCommit): WorkerLedger {
             on conflict do nothing`);
         }
       }),
+
+    async capacity() {
+      const pipes = await driver.reader.all<{ pipe: string; slots: number }>(sql`
+        select pipe, cast(sum(slots) as bigint) as slots from workers where expires_at > ${await driver.now()} group by pipe`);
+      return new Map(pipes.map(({ pipe, slots }) => [pipe, slots]));
+    },
+
+    async pipesWithWork() {
+      const pipes = await driver.reader.all<{ pipe: string }>(
+        sql`select distinct pipe from tasks where state = 'ready'`,
+      );
+      return pipes.map(({ pipe }) => pipe);
+    },
 
     async retire(workerId) {
       await commits.write((work) => work.sql.run(sql`delete from workers where id = ${workerId}`));

@@ -30,23 +30,31 @@ export interface BulkWrite<Row = unknown> {
   rows: readonly Row[];
 }
 
+/** Below every priority that a run can have. */
+export const ANY_PRIORITY = -(2 ** 31);
+
 /** The first `limit` ready tasks of one lane of a pipe. */
 export interface Want {
   pipe: string;
   lane: Lane;
   limit: number;
+  /** Only those of a higher priority than this. */
+  abovePriority?: number;
+  /** Only those that have no ticket out. */
+  isUnsent?: boolean;
 }
 
 /** A connection, in or out of a transaction. */
 export abstract class Session {
   abstract readonly dialect: Dialect;
 
-  abstract execute(text: string, parameters?: readonly unknown[]): Promise<Result>;
+  /** `isOurs` marks a statement of the ledger's own, which will come again and is worth keeping prepared. */
+  abstract execute(text: string, parameters?: readonly unknown[], isOurs?: boolean): Promise<Result>;
 
   /** The rows of a query, with camelCase keys. */
   async all<Row>(query: Query): Promise<Row[]> {
     const { text, parameters } = query.compile(this.dialect);
-    const { columns, rows } = await this.execute(text, parameters);
+    const { columns, rows } = await this.execute(text, parameters, true);
     return toObjects<Row>(columns.map(camelCase), rows);
   }
 
@@ -57,7 +65,7 @@ export abstract class Session {
   /** Runs a statement, and returns how many rows it changed. */
   async run(query: Query): Promise<number> {
     const { text, parameters } = query.compile(this.dialect);
-    return (await this.execute(text, parameters)).changed;
+    return (await this.execute(text, parameters, true)).changed;
   }
 }
 
@@ -77,6 +85,8 @@ export interface Writer extends Session {
   exclude(names: readonly string[]): Promise<void>;
   /** Runs several statements that have no parameters. */
   script(text: string): Promise<void>;
+  /** Lets this transaction sit idle for so long without being taken for a frozen process's. */
+  allowPause(forMs: number): Promise<void>;
   /** Fills a table from a backup, a chunk at a time. */
   load(table: string, columns: readonly string[], chunks: AsyncIterable<unknown[][]>): Promise<void>;
   /** Wakes other processes when this transaction commits. */
@@ -109,6 +119,8 @@ export interface Driver {
   snapshot<T>(work: (reader: Reader) => Promise<T>): Promise<T>;
   /** Whether a table exists. */
   has(session: Session, table: string): Promise<boolean>;
+  /** Makes whatever must exist before the first table. */
+  makeHome(writer: Writer): Promise<void>;
   /** Sets the listener that is called when another process may have written. Undefined stops watching. */
   onForeignWrite(listener: (() => void) | undefined): void;
   /** Returns free space to the disk. */

@@ -1,9 +1,10 @@
-import type { Claimed, Claimer, News, Standing } from "../../engine/contracts/ledger.js";
+import type { Claimed, Claimer, Dispatch, News, Relay, Standing } from "../../engine/contracts/ledger.js";
 import type { TaskKey } from "../../engine/state/task.js";
 import { hasCode, isOutage, MillraceError } from "../../pipeline/millrace-error.js";
 import { recordBacklog } from "../operations/backlog.js";
 import { claim } from "../operations/claim.js";
 import { passLocks } from "../operations/locks.js";
+import { dispatch } from "../operations/outbox.js";
 import { Conflict, type Driver } from "./driver.js";
 import { Work } from "./work.js";
 
@@ -54,6 +55,7 @@ export class GroupCommit {
   readonly #driver: Driver;
   readonly #publish: (news: News) => void;
   readonly #standing = new Set<Claimer>();
+  readonly #relays = new Set<Relay>();
   #waiting: Member[] = [];
   #draining: Promise<void> | undefined;
   #isClosed = false;
@@ -82,13 +84,21 @@ export class GroupCommit {
   }
 
   standBy(claimer: Claimer): Standing {
-    this.#standing.add(claimer);
+    return this.#enlist(this.#standing, claimer);
+  }
+
+  relayTo(relay: Relay): Standing {
+    return this.#enlist(this.#relays, relay);
+  }
+
+  #enlist<Party>(parties: Set<Party>, party: Party): Standing {
+    parties.add(party);
     return {
       poke: () => {
         // Nobody waits for a poke. If its transaction fails, the next one claims instead.
         if (this.#waiting.length === 0) this.add(claiming, undefined).catch(() => {});
       },
-      cancel: () => this.#standing.delete(claimer),
+      cancel: () => parties.delete(party),
     };
   }
 
@@ -123,7 +133,10 @@ export class GroupCommit {
         await this.#commit(batch.slice(0, half), 2);
         await this.#commit(batch.slice(half), 2);
       } else {
-        const reason = error instanceof Conflict ? new MillraceError("unavailable", "The ledger is too busy.") : error;
+        const reason =
+          error instanceof Conflict
+            ? new MillraceError("unavailable", `The ledger kept failing: ${error.message}`)
+            : error;
         for (const member of batch) member.reject(reason);
       }
     }
@@ -138,6 +151,7 @@ export class GroupCommit {
     }
     const outputs: [Member[], unknown[]][] = [];
     const claims = new Map<Claimer, Claimed>();
+    const outgoing = new Map<Relay, Dispatch[]>();
     let news: News;
     try {
       news = await this.#driver.transaction(async (writer) => {
@@ -154,6 +168,7 @@ export class GroupCommit {
           claims.set(claimer, NOTHING);
           claims.set(claimer, await claim(work, order));
         }
+        for (const relay of this.#relays) outgoing.set(relay, await dispatch(work, relay));
         await work.flush();
         await recordBacklog(work);
         const { news } = work;
@@ -168,6 +183,7 @@ export class GroupCommit {
       for (let index = 0; index < members.length; index++) members[index]?.resolve(results[index]);
     }
     for (const [claimer, claimed] of claims) claimer.accept(claimed);
+    for (const [relay, dispatches] of outgoing) if (dispatches.length > 0) relay.send(dispatches);
     this.#publish(news);
   }
 }

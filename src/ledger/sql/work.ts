@@ -42,7 +42,7 @@ export class Work {
   async lockWhere(condition: Query): Promise<Task[]> {
     const query = sql`select ${raw(rows.TASK_COLUMNS)} from tasks t where ${condition}`;
     const { text, parameters } = query.compile(this.sql.dialect);
-    const found = await this.sql.execute(text, parameters);
+    const found = await this.sql.execute(text, parameters, true);
     return found.rows.flatMap((values) => this.changes.load(rows.toTask(values)) ?? []);
   }
 

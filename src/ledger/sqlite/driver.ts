@@ -92,6 +92,8 @@ class SqliteDriver implements Driver {
     return (await session.first(sql`select 1 from sqlite_schema where name = ${table}`)) !== undefined;
   }
 
+  async makeHome(): Promise<void> {}
+
   onForeignWrite(listener: (() => void) | undefined): void {
     clearInterval(this.#poll);
     if (!listener || !this.#writer.isOpen) return;

@@ -1,5 +1,13 @@
 import type { TaskKey } from "../../engine/state/task.js";
-import { type Bulk, type BulkWrite, type Result, Session, type Want, type Writer } from "../sql/driver.js";
+import {
+  ANY_PRIORITY,
+  type Bulk,
+  type BulkWrite,
+  type Result,
+  Session,
+  type Want,
+  type Writer,
+} from "../sql/driver.js";
 import { quoted } from "../sql/query.js";
 import { TASK_COLUMNS } from "../sql/rows.js";
 import type { Connection } from "./connection.js";
@@ -11,7 +19,8 @@ const TASKS_BY_KEY = `
 
 const READY_TASKS = `
   select json_group_array(json_array(${TASK_COLUMNS})) from (
-    select ${TASK_COLUMNS} from tasks t indexed by tasks_ready where pipe = ? and lane = ? and state = 'ready'
+    select ${TASK_COLUMNS} from tasks t indexed by tasks_ready
+    where pipe = ? and lane = ? and state = 'ready' and priority > ? and (sent_at is null or not ?)
     order by priority desc, rank, run_id, item limit cast(? as integer)
   ) t`;
 
@@ -61,7 +70,9 @@ export class SqliteWriter extends Session implements Writer {
 
   lockReady(wants: readonly Want[]): Promise<unknown[][]> {
     return this.#open().attempt(() =>
-      wants.flatMap(({ pipe, lane, limit }) => this.#packed(READY_TASKS, pipe, lane, limit)),
+      wants.flatMap(({ pipe, lane, limit, abovePriority = ANY_PRIORITY, isUnsent = false }) =>
+        this.#packed(READY_TASKS, pipe, lane, abovePriority, Number(isUnsent), limit),
+      ),
     );
   }
 
@@ -72,6 +83,8 @@ export class SqliteWriter extends Session implements Writer {
   }
 
   async exclude(): Promise<void> {}
+
+  async allowPause(): Promise<void> {}
 
   // Other processes poll the database's version instead.
   announce(): void {}

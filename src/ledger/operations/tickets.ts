@@ -1,0 +1,59 @@
+import type { Order } from "../../engine/contracts/ledger.js";
+import { byUrgency, Lane, type Lease, type Task, type TaskKey } from "../../engine/state/task.js";
+import type { Want } from "../sql/driver.js";
+import { toTask } from "../sql/rows.js";
+import type { Work } from "../sql/work.js";
+
+/**
+ * The tickets of one claim. A broker hands them out in the order they were sent, and knows nothing of a more urgent
+ * task that came later. So each good ticket is worth one task of its lane: its own, or one of a higher priority.
+ */
+export class Tickets {
+  /** The tasks that the claim may choose from, locked. */
+  readonly candidates: Task[] = [];
+  readonly #work: Work;
+  readonly #good: Task[];
+
+  private constructor(work: Work, good: Task[]) {
+    this.#work = work;
+    this.#good = good;
+  }
+
+  /** Finds the tickets whose tasks are ready. A late or doubled ticket is not one of them, and so does nothing. */
+  static async check(work: Work, { tickets: keys = [], demands }: Order, wants: readonly Want[]): Promise<Tickets> {
+    await work.lock(keys);
+    const named = new Set(keys.map(({ runId, item }) => work.changes.get(runId, item)));
+    const served = new Set(demands.flatMap(({ pipes }) => pipes));
+    const good = [...named].filter(
+      (task): task is Task => task?.state === "ready" && task.lane !== Lane.suspects && served.has(task.pipe),
+    );
+    const tickets = new Tickets(work, good.sort(byUrgency));
+
+    const lanes = wants.flatMap((want) => {
+      if (want.lane === Lane.suspects) return [want];
+      const own = good.filter((task) => sameLane(task, want));
+      return own.length === 0 ? [] : [{ ...want, limit: own.length, abovePriority: own.at(-1)?.priority }];
+    });
+    const rivals = (await work.sql.lockReady(lanes)).flatMap((values) => work.changes.load(toTask(values)) ?? []);
+    const all = [...new Set([...good, ...rivals])].filter(({ state }) => state === "ready").sort(byUrgency);
+    for (const lane of lanes)
+      tickets.candidates.push(...all.filter((task) => sameLane(task, lane)).slice(0, lane.limit));
+    return tickets;
+  }
+
+  /** Puts back in the outbox the tasks whose tickets went to others. Returns the tickets that are still good. */
+  spend(leases: readonly Lease[]): TaskKey[] {
+    const { changes } = this.#work;
+    const left = this.#good.filter((task) => changes.get(task.runId, task.item) === task);
+    const ticketed = new Set(this.#good.map(({ runId, item }) => changes.get(runId, item)));
+    for (const lease of leases.filter((each) => !ticketed.has(each))) {
+      const last = left.findLastIndex((task) => sameLane(task, lease));
+      if (last >= 0) changes.mark({ ...(left.splice(last, 1)[0] as Task), sentAt: null });
+    }
+    return left.map(({ runId, item }) => ({ runId, item }));
+  }
+}
+
+function sameLane(a: Pick<Task, "pipe" | "lane">, b: Pick<Task, "pipe" | "lane">): boolean {
+  return a.lane === b.lane && a.pipe === b.pipe;
+}

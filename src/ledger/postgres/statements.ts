@@ -1,0 +1,63 @@
+import { HEAD } from "../../engine/state/task.js";
+import type { Bulk } from "../sql/driver.js";
+import { TASK_COLUMNS } from "../sql/rows.js";
+
+/** Locks tasks by key. Heads go first and runs in order, so that two batches do not wait for each other. */
+export const LOCK_TASKS = `
+  select ${TASK_COLUMNS}
+  from (
+    select distinct item <> ${HEAD} as is_item, run_id, item from unnest($1::text[], $2::integer[]) k (run_id, item)
+    order by 1, 2, 3
+  ) k,
+  lateral (select * from tasks where run_id = k.run_id and item = k.item for update) t`;
+
+/** Locks the front of several lanes in one round trip. Each is one short walk of `tasks_ready`. */
+export const LOCK_READY = `
+  select ${TASK_COLUMNS}
+  from unnest($1::text[], $2::integer[], $3::bigint[], $4::integer[], $5::boolean[]) w (pipe, lane, most, above, unsent),
+  lateral (
+    select * from tasks
+    where pipe = w.pipe and lane = w.lane and state = 'ready' and priority > w.above and (sent_at is null or not w.unsent)
+    order by priority desc, rank, run_id, item limit w.most for update skip locked
+  ) t`;
+
+/** Takes advisory locks in a fixed order. They are the schema's own, since other installations may share the server. */
+export const EXCLUDE = `
+  select pg_advisory_xact_lock(key) from (
+    select distinct hashtextextended($1::text || ' ' || name, 0) as key from unnest($2::text[]) name order by 1
+  ) keys`;
+
+/**
+ * Several bulk writes as one statement, which returns how many rows each changed. Its parameters are, for each write,
+ * one array for each column and then the number of rows.
+ *
+ * That number is a `limit` that limits nothing. It has the planner expect one row, and so probe the table's index for
+ * each, even when the plan was made while the table was nearly empty.
+ */
+export function bulkStatement(bulks: readonly Bulk<unknown>[]): string {
+  let parameter = 0;
+  const parts = bulks.map(({ verb, table, set, where }, index) => {
+    const columns = [...set, ...where];
+    const arrays = columns.map(({ type }) => `$${++parameter}::${type}[]`);
+    const rows = `(select * from unnest(${arrays}) limit $${++parameter}) u (${columns.map((_, at) => `c${at}`)})`;
+    const matches = where.map(({ name }, at) => `t.${name} = u.c${set.length + at}`).join(" and ");
+    const write = {
+      insert: `insert into ${table} (${set.map(({ name }) => name)}) select * from ${rows}`,
+      update: `update ${table} t set ${set.map(({ name }, at) => `${name} = u.c${at}`)} from ${rows} where ${matches}`,
+      delete: `delete from ${table} t using ${rows} where ${matches}`,
+    }[verb];
+    return `w${index} as (${write} returning 1)`;
+  });
+  return `with ${parts.join(", ")} select ${bulks.map((_, index) => `(select count(*) from w${index})`)}`;
+}
+
+/** A column's values as an array literal. The driver's own encoding takes several times as long. */
+export function arrayLiteral<Row>(rows: readonly Row[], value: (row: Row) => string | number | null): string {
+  let literal = "";
+  for (const row of rows) {
+    const cell = value(row);
+    if (typeof cell !== "string") literal += `,${cell}`;
+    else literal += cell.includes('"') || cell.includes("\\") ? `,"${cell.replace(/["\\]/g, "\\$&")}"` : `,"${cell}"`;
+  }
+  return `{${literal.slice(1)}}`;
+}

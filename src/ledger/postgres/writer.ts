@@ -1,0 +1,104 @@
+import type pg from "pg";
+import type { TaskKey } from "../../engine/state/task.js";
+import { ANY_PRIORITY, type BulkWrite, type Result, Session, type Want, type Writer } from "../sql/driver.js";
+import { quoted, sql } from "../sql/query.js";
+import { execute, script } from "./connections.js";
+import { arrayLiteral, bulkStatement, EXCLUDE, LOCK_READY, LOCK_TASKS } from "./statements.js";
+
+const MOST_PREPARED = 500;
+
+const names = new Map<string, string>();
+const bulkStatements = new Map<string, string>();
+
+/** A write transaction on PostgreSQL. */
+export class PostgresWriter extends Session implements Writer {
+  readonly dialect = "postgres";
+  readonly now: number;
+  /** Whether other processes should be woken once it has committed. */
+  isNewsworthy = false;
+  readonly #client: pg.PoolClient;
+  readonly #schema: string;
+  #isLong = false;
+
+  constructor(client: pg.PoolClient, schema: string, now: number) {
+    super();
+    this.#client = client;
+    this.#schema = schema;
+    this.now = now;
+  }
+
+  execute(text: string, parameters?: readonly unknown[], isOurs = false): Promise<Result> {
+    return execute(this.#client, text, parameters, { name: isOurs ? nameOf(text) : undefined, isLong: this.#isLong });
+  }
+
+  async script(text: string): Promise<void> {
+    await script(this.#client, text, this.#isLong);
+  }
+
+  async allowPause(forMs: number): Promise<void> {
+    this.#isLong ||= !Number.isFinite(forMs);
+    await this.script(`set local idle_in_transaction_session_timeout = ${this.#isLong ? 0 : forMs}`);
+  }
+
+  async nextFence(): Promise<number> {
+    return (await this.execute("select nextval('fences')", [], true)).rows[0]?.[0] as number;
+  }
+
+  async write(writes: readonly BulkWrite[]): Promise<number[]> {
+    const shape = writes.map(({ bulk }) => `${bulk.verb} ${bulk.table}`).join();
+    const text = bulkStatements.get(shape) ?? bulkStatement(writes.map(({ bulk }) => bulk));
+    if (bulkStatements.size < MOST_PREPARED) bulkStatements.set(shape, text);
+    const parameters = writes.flatMap(({ bulk, rows }) => [
+      ...[...bulk.set, ...bulk.where].map(({ value }) => arrayLiteral(rows, value)),
+      rows.length,
+    ]);
+    return (await this.execute(text, parameters, true)).rows[0] as number[];
+  }
+
+  async lockTasks(keys: readonly TaskKey[]): Promise<unknown[][]> {
+    const parameters = [arrayLiteral(keys, ({ runId }) => runId), arrayLiteral(keys, ({ item }) => item)];
+    return (await this.execute(LOCK_TASKS, parameters, true)).rows;
+  }
+
+  async lockReady(wants: readonly Want[]): Promise<unknown[][]> {
+    if (wants.length === 0) return [];
+    const columns: ((want: Want) => string | number)[] = [
+      ({ pipe }) => pipe,
+      ({ lane }) => lane,
+      ({ limit }) => limit,
+      ({ abovePriority }) => abovePriority ?? ANY_PRIORITY,
+      ({ isUnsent }) => Number(isUnsent ?? false),
+    ];
+    const parameters = columns.map((value) => arrayLiteral(wants, value));
+    return (await this.execute(LOCK_READY, parameters, true)).rows;
+  }
+
+  async exclude(names: readonly string[]): Promise<void> {
+    await this.execute(EXCLUDE, [this.#schema, names], true);
+  }
+
+  async load(table: string, columns: readonly string[], chunks: AsyncIterable<unknown[][]>): Promise<void> {
+    const into = `insert into ${quoted(table)} (${columns.map(quoted)}) overriding system value`;
+    await this.script("set constraints all deferred");
+    for await (const rows of chunks) {
+      const tuples = rows.map((row, index) => `(${row.map((_, at) => `$${index * row.length + at + 1}`)})`);
+      await this.execute(`${into} values ${tuples}`, rows.flat());
+    }
+    // A kit's serial column must go on from the loaded rows.
+    for (const column of columns) {
+      const serial = await this.first<{ name: string | null }>(sql`
+        select pg_get_serial_sequence(${quoted(table)}, ${column}) as name`);
+      if (!serial?.name) continue;
+      await this.execute(`select setval($1, max(${quoted(column)})) from ${quoted(table)}`, [serial.name]);
+    }
+  }
+
+  announce(): void {
+    this.isNewsworthy = true;
+  }
+}
+
+function nameOf(text: string): string | undefined {
+  if (!names.has(text) && names.size < MOST_PREPARED) names.set(text, `millrace_${names.size}`);
+  return names.get(text);
+}
