@@ -1,10 +1,14 @@
 import { existsSync } from "node:fs";
 import { systemClock, within } from "../engine/clock.js";
-import { checkLedger } from "../ledger/sql-ledger.js";
+import type { Ledger } from "../engine/contracts/ledger.js";
+import { pipeName } from "../engine/state/task.js";
+import { LEDGER_VERSION, ledgerVersion } from "../ledger/migrations/migrate.js";
+import { checkLedger, openLedger } from "../ledger/sql-ledger.js";
 import type { Awaitable } from "../pipeline/types.js";
 import type { Check } from "./app.js";
 import { ledgerFile, openBlobs, openDriver, openPipes } from "./drivers.js";
 import type { Settings } from "./settings.js";
+import { refuseOtherStore } from "./shared-blobs.js";
 
 const DOCTOR_PATIENCE_MS = 10_000;
 
@@ -21,23 +25,62 @@ export async function runCheck(name: string, patienceMs: number, check: () => Aw
 }
 
 /** Tries each connection and trigger that the settings name, and changes nothing. */
-export function diagnose(settings: Settings): Promise<Check[]> {
+export async function diagnose(settings: Settings): Promise<Check[]> {
   const check = (name: string, probe: () => Awaitable<string>) => runCheck(name, DOCTOR_PATIENCE_MS, probe);
-  return Promise.all([
-    check("ledger", () => diagnoseLedger(settings)),
-    check("pipes", async () => checkAndClose(await openPipes(settings))),
-    check("blobs", async () => checkAndClose(await openBlobs(settings))),
+  // It stays unset where the ledger is out of reach, or would first have to be made or migrated.
+  let ledger: Ledger | undefined;
+  const first = await check("ledger", async () => {
+    if (!settings.database && !existsSync(ledgerFile(settings))) {
+      return `SQLite, to be made at ${ledgerFile(settings)} on first use`;
+    }
+    const driver = await openDriver(settings, { readOnly: true });
+    try {
+      if ((await ledgerVersion(driver, driver.reader)) === LEDGER_VERSION) ledger = await openLedger(driver);
+      return await checkLedger(driver);
+    } finally {
+      if (!ledger) await driver.close();
+    }
+  });
+  const others = await Promise.all([
+    check("pipes", () => checkPipes(settings)),
+    check("blobs", () => checkBlobs(settings, ledger)),
+    ...(ledger ? [check("workers", () => checkWorkers(settings, ledger as Ledger))] : []),
     ...settings.triggers.map((trigger) => check(trigger.name, () => trigger.check?.(settings) ?? "configured")),
     ...settings.kits.flatMap((kit) => Object.entries(kit.checks).map(([name, probe]) => check(name, probe))),
   ]);
+  await ledger?.close();
+  return [first, ...others];
 }
 
-async function diagnoseLedger(settings: Settings): Promise<string> {
-  if (!existsSync(ledgerFile(settings))) return `SQLite, to be made at ${ledgerFile(settings)} on first use`;
-  const driver = await openDriver(settings, { readOnly: true });
-  return checkLedger(driver).finally(() => driver.close());
+async function checkPipes(settings: Settings): Promise<string> {
+  const pipes = await openPipes(settings);
+  return pipes.check().finally(() => pipes.close());
 }
 
-function checkAndClose(part: { check(): Promise<string>; close?(): Promise<void> }): Promise<string> {
-  return part.check().finally(() => part.close?.());
+async function checkBlobs(settings: Settings, ledger: Ledger | undefined): Promise<string> {
+  const blobs = await openBlobs(settings);
+  try {
+    const found = await blobs.check();
+    const [own, bound] = [await blobs.identity?.({ readOnly: true }), await ledger?.installation.boundBlobs()];
+    if (ledger && own && bound && own !== bound) await refuseOtherStore(ledger, blobs, bound);
+    return found;
+  } finally {
+    await blobs.close?.();
+  }
+}
+
+/** With nothing running and nothing to do, all is well. Otherwise each step, and each pipe with work, needs a worker. */
+async function checkWorkers({ pipelines }: Settings, ledger: Ledger): Promise<string> {
+  const capacity = await ledger.workers.capacity();
+  const waiting = await ledger.workers.pipesWithWork();
+  if (capacity.size === 0 && waiting.length === 0) return "none is running, and no work is waiting";
+
+  const defined = pipelines.flatMap(({ name, steps }) => steps.map((step) => pipeName(name, step.name)));
+  const unserved = [...new Set([...defined, ...waiting])].filter((pipe) => !capacity.has(pipe));
+  if (unserved.length === 0) return `every step has one (${defined.length} steps)`;
+  const named = unserved.map((pipe) => (waiting.includes(pipe) ? `${pipe} (work is waiting)` : pipe));
+  const wayOut = unserved.every((pipe) => defined.includes(pipe))
+    ? `Start one: millrace worker --only ${unserved.join(",")}`
+    : "Start a worker whose config has the step, or name it in another step's formerly.";
+  throw new Error(`No live worker serves ${named.join(", ")}. ${wayOut}`);
 }

@@ -20,6 +20,12 @@ export interface Config {
   root?: string;
   /** Where the embedded ledger and blobs live. It must be on a local disk. Default: `.millrace`. */
   dataDir?: string;
+  /** A PostgreSQL ledger: `postgres://user:password@host/database`, with `?schema=` to use another than `millrace`. */
+  databaseUrl?: string;
+  /** BullMQ pipes: `redis://`, `rediss://` for TLS, or `redis+cluster://host1,host2`. It needs `databaseUrl`. */
+  redisUrl?: string;
+  /** S3 blobs: `s3://bucket/prefix`, with the usual AWS variables. */
+  blobsUrl?: string;
   /** How long a silent worker keeps its work before another may take it over. Default: 15 s. */
   lease?: Duration;
   /** How long `stop` lets running steps finish before it releases them. Default: 25 s. */

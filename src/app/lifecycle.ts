@@ -6,6 +6,7 @@ import type { Engine } from "../engine/engine.js";
 import { pipeName } from "../engine/state/task.js";
 import { startCollector } from "../engine/upkeep/collector.js";
 import { startTimekeeper } from "../engine/upkeep/timekeeper.js";
+import { Heartbeat } from "../engine/worker/heartbeat.js";
 import { Station } from "../engine/worker/station.js";
 import { Worker } from "../engine/worker/worker.js";
 import { checkOptions, suggest } from "../pipeline/checks.js";
@@ -20,6 +21,8 @@ const LAST_WORDS_MS = 750;
 
 /** A worker for given runs hears nothing when one is added, so it looks often. */
 const SCOPED_POLL_MS = 50;
+
+const NO_PIPE = "";
 
 type Stop = () => Awaitable<void>;
 
@@ -65,12 +68,18 @@ export class Lifecycle {
     const { root, dataDir, orphanGraceMs } = this.#settings;
     this.#stopUpkeep.push(startTimekeeper(engine));
     if (!runs) this.#stopUpkeep.push(startCollector(engine, orphanGraceMs, this.#catalogue.shortestRetentionMs));
+    if (!runs) await this.#pipes.start?.(stationsFor(this.#settings, undefined).flatMap(({ pipes }) => pipes));
     if (stations.length > 0) {
       // A broker would hand it tickets of other runs.
       const pipes = runs ? ledgerPipes({ pollMs: SCOPED_POLL_MS }) : this.#pipes;
       if (runs) pipes.attach(engine);
       this.#worker = new Worker(engine, stations, runs);
       await this.#worker.start(pipes);
+    } else {
+      // It serves no step, but other nodes must know that it is running.
+      const heartbeat = new Heartbeat(engine, new Map([[NO_PIPE, 0]]), new Set());
+      this.#stopUpkeep.push(() => heartbeat.stop());
+      await heartbeat.start();
     }
     for (const trigger of triggers ? this.#settings.triggers : []) {
       this.#stopTriggers.push(await trigger.start(client, { root, dataDir }));

@@ -20,6 +20,7 @@ import { apiKeys } from "./keys.js";
 import { Lifecycle } from "./lifecycle.js";
 import { createLogger } from "./logger.js";
 import { resolveSettings, type Settings } from "./settings.js";
+import { checkedBeforeWrites, requireSharedBlobs } from "./shared-blobs.js";
 
 const READINESS_PATIENCE_MS = 2000;
 
@@ -52,7 +53,8 @@ export async function openWith(settings: Settings): Promise<App> {
 export function assemble(settings: Settings, { ledger, pipes, blobs }: Seams): App {
   const { clock, limits, leaseMs, pipelines, kits } = settings;
   const log = typeof settings.log === "string" ? createLogger(settings.log) : settings.log;
-  const vault = new Vault(blobs, ledger.blobs, limits);
+  const isCluster = settings.database !== undefined;
+  const vault = new Vault(isCluster ? checkedBeforeWrites(ledger, blobs) : blobs, ledger.blobs, limits);
   const engine: Engine = { ledger, vault, cache: new RunCache(ledger.attempts), clock, log, limits, leaseMs };
   const catalogue = new Catalogue(pipelines, settings.retentionMs);
   const waiters = new Waiters(ledger);
@@ -62,6 +64,7 @@ export function assemble(settings: Settings, { ledger, pipes, blobs }: Seams): A
 
   async function close(): Promise<void> {
     waiters.close();
+    vault.close();
     await Promise.all([pipes.close(), ledger.close().finally(unwatch), blobs.close?.()]);
   }
 
@@ -71,7 +74,10 @@ export function assemble(settings: Settings, { ledger, pipes, blobs }: Seams): A
     kits,
     settings,
     keys: apiKeys(ledger.keys, settings),
-    start: (options = {}) => lifecycle.start(app, options),
+    async start(options = {}) {
+      if (isCluster) await requireSharedBlobs(ledger, blobs);
+      await lifecycle.start(app, options);
+    },
     stop: async ({ timeout = settings.shutdownMs } = {}) => lifecycle.stop(duration(timeout, "timeout"), close),
     readiness: () =>
       Promise.all(

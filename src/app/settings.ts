@@ -1,4 +1,5 @@
 import path from "node:path";
+import type { BucketAddress } from "../blobs/s3/address.js";
 import { type Clock, systemClock } from "../engine/clock.js";
 import type { Blobs } from "../engine/contracts/blobs.js";
 import type { Pipes } from "../engine/contracts/pipes.js";
@@ -13,6 +14,8 @@ import { configError, shown } from "../pipeline/millrace-error.js";
 import type { PipelineDefinition } from "../pipeline/pipeline.js";
 import { type Secret, secret } from "../pipeline/secret.js";
 import { toBytes } from "../pipeline/size.js";
+import type { RedisAddress } from "../pipes/bullmq/address.js";
+import { bucketAddress, type DatabaseAddress, databaseAddress, redisAddress } from "./addresses.js";
 import type { Config, LogLevel } from "./config.js";
 import { gatherParts } from "./parts.js";
 
@@ -23,6 +26,9 @@ export interface Settings {
   triggers: readonly Trigger[];
   root: string;
   dataDir: string;
+  database: DatabaseAddress | undefined;
+  redis: RedisAddress | undefined;
+  bucket: BucketAddress | undefined;
   leaseMs: number;
   shutdownMs: number;
   /** Null for ever. */
@@ -46,6 +52,9 @@ const OPTIONS: readonly (keyof Config)[] = [
   "pipelines",
   "triggers",
   "dataDir",
+  "databaseUrl",
+  "redisUrl",
+  "blobsUrl",
   "root",
   "lease",
   "shutdownTimeout",
@@ -77,8 +86,20 @@ export function resolveSettings(config: Config, flags: Flags = {}, env: NodeJS.P
 
   const root = path.resolve(text(config.root ?? ".", "root"));
   const folder = (value: unknown, place: string) => path.resolve(place === "dataDir" ? root : ".", text(value, place));
+  const database = setting("databaseUrl", "MILLRACE_DATABASE_URL", databaseAddress);
+  const redis = setting("redisUrl", "MILLRACE_REDIS_URL", (value, place) => {
+    if (database) return redisAddress(value, place);
+    const problem = "Redis carries tickets between nodes that share a PostgreSQL ledger, and this ledger is SQLite.";
+    throw configError(place, `${problem} Set MILLRACE_DATABASE_URL too, or leave Redis out.`);
+  });
+  const bucket = setting("blobsUrl", "MILLRACE_BLOBS_URL", bucketAddress);
+  if (redis && config.pipes) throw configError("pipes", "give pipes of your own or a Redis URL, not both.");
+  if (bucket && config.blobs) throw configError("blobs", "give a blob store of your own or a blobs URL, not both.");
   return {
     ...gatherParts(config),
+    database,
+    redis,
+    bucket,
     root,
     dataDir: setting("dataDir", "MILLRACE_DATA_DIR", folder) ?? path.join(root, ".millrace"),
     leaseMs: toPositiveMilliseconds(config.lease ?? "15s", "lease"),

@@ -1,4 +1,7 @@
-import { access, constants, mkdir, open, rename, rm, statfs } from "node:fs/promises";
+import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { access, constants, link, mkdir, open, readFile, rename, rm, statfs, writeFile } from "node:fs/promises";
+import { hostname } from "node:os";
 import path from "node:path";
 import type { Blobs } from "../engine/contracts/blobs.js";
 import { MillraceError } from "../pipeline/millrace-error.js";
@@ -60,6 +63,21 @@ export function folderBlobs(folder: string): Blobs {
 
     async delete(name) {
       for (const file of [localPath(name), partPath(name)]) await onDisk(rm(file, { force: true }));
+    },
+
+    // Paths say nothing across machines, so the folder carries its own name.
+    async identity({ readOnly = false } = {}) {
+      const marker = path.join(folder, ".identity");
+      if (!existsSync(marker)) {
+        if (readOnly) return `the folder ${folder}`;
+        await onDisk(mkdir(folder, { recursive: true, mode: 0o700 }));
+        const draft = `${marker}-${randomUUID()}`;
+        await onDisk(writeFile(draft, `${folder} on ${hostname()} (${randomUUID()})`, { flush: true }));
+        // Of processes that start together, the first to link wins.
+        await onDisk(link(draft, marker).catch((error) => (existsSync(marker) ? undefined : Promise.reject(error))));
+        await onDisk(rm(draft));
+      }
+      return `the folder ${await onDisk(readFile(marker, "utf8"))}`;
     },
 
     async check() {

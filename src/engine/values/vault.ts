@@ -7,6 +7,7 @@ import type { Blobs } from "../contracts/blobs.js";
 import type { Baggage, BlobLedger, Hold } from "../contracts/ledger.js";
 import { type Limits, tooLarge } from "../limits.js";
 import type { Stored } from "../state/task.js";
+import { Downloads, type Loan } from "./downloads.js";
 import type { Encoded } from "./json.js";
 
 /** A value over this size goes to the blob store, and the ledger holds its claim check. */
@@ -32,6 +33,7 @@ export class Vault {
   readonly #store: Blobs;
   readonly #ledger: BlobLedger;
   readonly #limits: Limits;
+  readonly #downloads = new Downloads();
 
   constructor(store: Blobs, ledger: BlobLedger, limits: Limits) {
     this.#store = store;
@@ -89,9 +91,15 @@ export class Vault {
     return buffer(await this.open(blob));
   }
 
-  /** Where the blob is on this machine's disk, if it is. */
-  async localPath(blob: BlobRef): Promise<string | undefined> {
-    return this.#store.localPath?.(await this.#locate(blob));
+  /** Lends a local file with the blob's content: the store's own, or else a download. */
+  borrow(blob: BlobRef): Loan {
+    const store = this.#store;
+    if (!store.localPath) return this.#downloads.borrow(blob?.hash, () => this.open(blob));
+    return { file: this.#locate(blob).then((object) => store.localPath?.(object) as string), release() {} };
+  }
+
+  close(): void {
+    this.#downloads.close();
   }
 
   /** Makes a value ready for the ledger, storing it as a blob if it is large. */

@@ -1,9 +1,4 @@
-import { createWriteStream } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import path from "node:path";
 import { Readable } from "node:stream";
-import { pipeline } from "node:stream/promises";
 import type { BlobReader, BlobRef, CommitHook, StepBlobs } from "../../pipeline/context.js";
 import type { Attempt } from "./attempt.js";
 
@@ -42,21 +37,13 @@ export function readerOf(attempt: Attempt, blob: BlobRef): BlobReader {
   return {
     stream: () => Readable.from(chunks(), { objectMode: false }),
     bytes: () => vault.bytes(blob),
-    path: () => (local ??= vault.localPath(blob).then((file) => file ?? download(attempt, blob))),
+    path: () => (local ??= borrow(attempt, blob)),
   };
 }
 
-async function download(attempt: Attempt, blob: BlobRef): Promise<string> {
-  const folder = await mkdtemp(path.join(tmpdir(), "millrace-"));
-  const remove = () => rm(folder, { recursive: true, force: true });
-  attempt.onEnd(remove);
-  try {
-    const file = path.join(folder, blob.hash);
-    await pipeline(await attempt.engine.vault.open(blob), createWriteStream(file), { signal: attempt.signal });
-    attempt.requireLive();
-    return file;
-  } catch (error) {
-    await remove();
-    throw error;
-  }
+async function borrow(attempt: Attempt, blob: BlobRef): Promise<string> {
+  attempt.requireLive();
+  const loan = attempt.engine.vault.borrow(blob);
+  attempt.onEnd(async () => loan.release());
+  return loan.file;
 }

@@ -1,0 +1,94 @@
+import { existsSync } from "node:fs";
+import type { BucketAddress } from "../blobs/s3/address.js";
+import { checkChoice, checkOptions } from "../pipeline/checks.js";
+import { configError } from "../pipeline/millrace-error.js";
+import { type Secret, secret } from "../pipeline/secret.js";
+import type { RedisAddress } from "../pipes/bullmq/address.js";
+
+// A URL may hold a password, so no message here quotes one.
+
+/** Where PostgreSQL is. */
+export interface DatabaseAddress {
+  url: Secret;
+  schema: string;
+  /** The address, without any password. */
+  shownAs: string;
+}
+
+/** Reads `postgres://user:password@host/database?schema=name`. Other parameters are the driver's. */
+export function databaseAddress(value: unknown, place: string): DatabaseAddress {
+  const url = parse(value, place, /^postgres(ql)?:$/, "postgres://user:password@host:5432/database");
+  const schema = url.searchParams.get("schema") ?? "millrace";
+  if (!/^[a-z_][a-z0-9_]{0,62}$/.test(schema)) {
+    throw configError(place, "the schema's name may have lower-case letters, digits and _, and 63 at most.");
+  }
+  url.searchParams.delete("schema");
+  return { url: secret(url.href), schema, shownAs: `${url.host || "a local socket"}${url.pathname}` };
+}
+
+/** Reads `redis[s][+cluster]://user:password@host:port[,host:port…]/db?ca=file`. */
+export function redisAddress(value: unknown, place: string): RedisAddress {
+  const example = "redis://:password@host:6379, rediss://… for TLS, or redis+cluster://host1:6379,host2:6379";
+  const read = (text: unknown) => parse(text, place, /^rediss?(\+cluster)?:$/, example);
+  const [, start, hosts = "", end] = /^(\S+?:\/\/(?:[^/?#]*@)?)([^/?#]+)(.*)$/.exec(String(value).trim()) ?? [];
+  const urls = hosts.split(",").map((host) => read(`${start}${host}${end}`));
+  const url = urls[0] as URL;
+  const isCluster = url.protocol.includes("+cluster");
+  const db = url.pathname.slice(1) || "0";
+  const caFile = url.searchParams.get("ca") ?? undefined;
+  checkOptions(Object.fromEntries(url.searchParams), ["ca"], place);
+  if (urls.length > 1 && !isCluster) throw configError(place, "several hosts need redis+cluster://.");
+  if (!/^\d+$/.test(db)) throw configError(place, "the path must be a database number, such as /0.");
+  if (isCluster && db !== "0") throw configError(place, "a Redis Cluster has only the database 0.");
+  if (caFile !== undefined && !url.protocol.startsWith("rediss")) throw configError(place, "?ca= needs rediss://.");
+  if (caFile !== undefined && !existsSync(caFile)) throw configError(place, `the CA file ${caFile} does not exist.`);
+  return {
+    nodes: urls.map(({ hostname, port }) => ({ host: hostname.replace(/^\[|\]$/g, ""), port: Number(port || 6379) })),
+    isCluster,
+    db: Number(db),
+    username: decode(url.username, place) || undefined,
+    password: url.password ? secret(decode(url.password, place)) : undefined,
+    tls: url.protocol.startsWith("rediss") ? { caFile } : undefined,
+    shownAs: urls.map(({ host }) => host).join(","),
+  };
+}
+
+/** Reads `s3://[key:secret@]bucket/prefix?endpoint=…&region=…&pathStyle=…`. */
+export function bucketAddress(value: unknown, place: string): BucketAddress {
+  const url = parse(value, place, /^s3:$/, "s3://bucket/prefix");
+  const parameters = Object.fromEntries(url.searchParams);
+  checkOptions(parameters, ["endpoint", "region", "pathStyle"], place);
+  const { endpoint, region, pathStyle } = parameters;
+  if (!url.hostname || url.port)
+    throw configError(place, "put the bucket first: s3://bucket/prefix?endpoint=http://host:9000");
+  if (endpoint !== undefined) parse(endpoint, `${place}, endpoint`, /^https?:$/, "https://s3.example.com");
+  const prefix = decode(url.pathname, place).replace(/^\/+|\/+$/g, "");
+  return {
+    bucket: url.hostname,
+    prefix: prefix && `${prefix}/`,
+    endpoint,
+    region,
+    pathStyle:
+      pathStyle === undefined ? undefined : checkChoice(pathStyle, ["true", "false"], `${place}, pathStyle`) === "true",
+    credentials: url.username
+      ? { accessKeyId: decode(url.username, place), secretAccessKey: secret(decode(url.password, place)) }
+      : undefined,
+  };
+}
+
+function parse(value: unknown, place: string, scheme: RegExp, example: string): URL {
+  const url = typeof value === "string" && URL.canParse(value) ? new URL(value) : undefined;
+  // An @ after the host means that a / ? or # in the password has cut the URL in the wrong place.
+  const isCutWrong =
+    url !== undefined && (url.hash !== "" || (!url.username && !url.password && url.pathname.includes("@")));
+  if (url && scheme.test(url.protocol) && !isCutWrong) return url;
+  throw configError(place, `expected a URL like ${example}. Percent-encode any / ? # or % in a password.`);
+}
+
+function decode(text: string, place: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    throw configError(place, "write a % in the URL as %25.");
+  }
+}
