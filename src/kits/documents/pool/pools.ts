@@ -7,7 +7,7 @@ const OCR_MEMBER_BYTES = 512 * 1024 * 1024;
 /** Checks files, reads their text and applies field rules. It is apart from OCR so that none of that waits for a scan. */
 export const quickPool = new Pool({
   size: Math.max(2, Math.min(8, availableParallelism())),
-  niceness: 5,
+  niceness: 2,
   idleMs: IDLE_MS,
 });
 
@@ -15,7 +15,7 @@ const ocrPools = new Map<number, Pool>();
 
 /** The OCR pool of this size. Pipelines share it, so a second one does not double the load on the machine. */
 export function ocrPool(size: number): Pool {
-  const pool = ocrPools.get(size) ?? new Pool({ size, niceness: 10, idleMs: IDLE_MS });
+  const pool = ocrPools.get(size) ?? new Pool({ size, niceness: 5, idleMs: IDLE_MS });
   ocrPools.set(size, pool);
   return pool;
 }
