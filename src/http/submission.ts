@@ -1,10 +1,10 @@
-import type { NamedFile, Upload } from "../engine/client.js";
+import type { Client, NamedFile, Upload } from "../engine/client.js";
 import { tooLarge } from "../engine/limits.js";
 import { isPlainObject } from "../engine/values/json.js";
 import { MillraceError, shown } from "../pipeline/millrace-error.js";
 import type { PipelineDefinition } from "../pipeline/pipeline.js";
 import { readJson } from "./json.js";
-import { formParts } from "./multipart.js";
+import { formParts, type Part } from "./multipart.js";
 import type { Call } from "./route.js";
 
 /** What curl and others declare when they are told nothing. It says nothing about a file. */
@@ -62,8 +62,7 @@ async function readForm({ app, content, headers }: SubmitCall, input: object | u
       if (part.field === "input") {
         payload.input = onlyOne(input, toInput(await readJson(part.content, "The input", limits)));
       } else {
-        const { filename, mediaType, content } = part;
-        payload.file = await app.upload({ name: fileName(filename), mediaType, content });
+        payload.file = await uploadPart(app, part);
       }
     }
     return payload;
@@ -71,6 +70,14 @@ async function readForm({ app, content, headers }: SubmitCall, input: object | u
     await discard(payload);
     throw error;
   }
+}
+
+async function uploadPart(app: Client, { filename, mediaType, content }: Part): Promise<Upload | undefined> {
+  const upload = await app.upload({ name: fileName(filename), mediaType, content });
+  // This is what a browser sends when no file was chosen.
+  const isPlaceholder = !filename && upload.size === 0;
+  if (isPlaceholder) await upload.discard();
+  return isPlaceholder ? undefined : upload;
 }
 
 /** The name without its folders, and with its accents composed, as macOS does not send them. */

@@ -51,6 +51,7 @@ describe.each(setups)("submitting on $name", (setup) => {
     ],
     ["a form, file first", "", form(["file", scan], ["input", '{"a":"đ"}']), { data: { a: "đ" }, ...scanned }],
     ["a form, input first", "", form(["input", '{"a":"đ"}'], ["file", scan]), { data: { a: "đ" }, ...scanned }],
+    ["a form with no file chosen", "", form(["file", new File([], "")]), { data: {} }],
     ["a form whose input is a file", "", form(["input", new File(['{"a":1}'], "in.json")]), { data: { a: 1 } }],
   ])("takes %s", async (_, query, request, result) => {
     const { app, post } = await startServer(await setup.site());
@@ -58,6 +59,19 @@ describe.each(setups)("submitting on $name", (setup) => {
     expect(status).toBe(202);
     expect(headers).toMatchObject({ location: `/v1/runs/${body.id}/status`, "retry-after": "1" });
     expect(await app.result(body.id)).toEqual(result);
+  });
+
+  test("takes a form whose parts are each larger than its buffers", async () => {
+    const { app, post } = await startServer(await setup.site());
+    const text = "đồng\r\n--".repeat(100_000);
+    const parts = [
+      ["file", new File([text], "a.txt")],
+      ["input", JSON.stringify({ text })],
+    ];
+    for (const order of [parts, parts.toReversed()]) {
+      const result = await app.result((await post(ECHO, form(...order))).body.id);
+      expect([result.text === text, result.data.text === text]).toEqual([true, true]);
+    }
   });
 
   test("takes priority, delay and lock from the query", async () => {
@@ -185,6 +199,17 @@ describe("what a failed upload leaves in the blob folder", () => {
     outgoing.destroy();
     await expect.poll(blobs).toEqual([]);
     expect((await app.list()).items).toEqual([]);
+  });
+
+  test("nothing, wherever a form is cut short", async () => {
+    const { post, blobs } = await start();
+    const whole = `${FILE_PART}text\r\n--b\r\nContent-Disposition: form-data; name="input"\r\n\r\n{}\r\n--b--`;
+    for (let length = 1; length < whole.length; length++) {
+      const { status } = await post(ECHO, { body: whole.slice(0, length), headers: FORM_TYPE });
+      expect({ length, status }).toEqual({ length, status: 400 });
+    }
+    expect(await blobs()).toEqual([]);
+    expect((await post(ECHO, { body: `${whole}\r\nepilogue`, headers: FORM_TYPE })).status).toBe(202);
   });
 
   test("nothing, when the input after the file is refused", async () => {
