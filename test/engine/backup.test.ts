@@ -79,6 +79,20 @@ describe.each(setups)("backup and restore on $name", (setup) => {
     expect(await copy.result(second)).toEqual({ sent: "sent", by: "copy", go: true });
   });
 
+  test("an effect that was done after the backup is recovered, and not done again", async () => {
+    const sent = new Map();
+    const act = vi.fn((key) => sent.set(key, "sent").get(key));
+    const send = async ({ once }) => ({ outcome: await once("send", act, { recover: (key) => sent.get(key) }) });
+    const config = { pipelines: [pipeline("p").step("send", send)] };
+    const app = await openApp(await setup.site(), config);
+    const id = await submit(app);
+    const { folder } = await app.backup(tempFolder());
+    await app.start();
+    await app.result(id);
+    expect(await (await restored(folder, config)).result(id)).toEqual({ outcome: "sent" });
+    expect(act).toHaveBeenCalledTimes(1);
+  });
+
   test("a restore runs a kit's newer migrations, and rebuilds its derived tables", async () => {
     const createIndex = (tx) => tx.db().schema.createTable("note_index").addColumn("text", "text").execute();
     const rebuild = (tx) =>

@@ -5,6 +5,7 @@ import { migrateKit, migrateLedger, readVersions } from "../migrations/migrate.j
 import { type Driver, type Reader, toObjects } from "../sql/driver.js";
 import { quoted, sql } from "../sql/query.js";
 import { Work } from "../sql/work.js";
+import { doubtEffects } from "./attempts.js";
 import { lend } from "./hooks.js";
 
 /** Tables that describe the installation or its live processes, and not its data. */
@@ -73,6 +74,7 @@ export async function loadSnapshot(driver: Driver, snapshot: Snapshot, kits: rea
     for (const table of snapshot.tables) await loadTable(work, table);
     await migrateLedger(driver, writer);
     await forgetLiveProcesses(work);
+    await doubtEffects(work);
     for (const { kit } of used) {
       await migrateKit(work, kit);
       await kit.derived?.rebuild(lend(work).tx);

@@ -9,6 +9,16 @@ import type { Work } from "../sql/work.js";
 import { stow } from "./baggage.js";
 import { runHooks } from "./hooks.js";
 
+/** The key of the row in `effects` that marks a run as restored. */
+const RESTORED = "restored";
+
+/** Runs may have gone on after their backup was taken, so from here on an effect with no record counts as unknown. */
+export async function doubtEffects(work: Work): Promise<void> {
+  await work.sql.run(sql`
+    insert into effects (run_id, key, state) select id, ${raw(`'${RESTORED}'`)}, 'unknown' from runs
+    where status <> 'succeeded' on conflict do nothing`);
+}
+
 /** What running attempts read and write. */
 export function attemptLedger(reader: Session, commits: GroupCommit): AttemptLedger {
   /** Runs `write` only while the lease holds. */
@@ -53,9 +63,10 @@ export function attemptLedger(reader: Session, commits: GroupCommit): AttemptLed
 
     beginEffect: (lease, key) =>
       fenced(lease, async (work): Promise<Effect> => {
-        const isNew = await work.sql.run(sql`
-          insert into effects (run_id, key, state) values (${lease.runId}, ${key}, 'unknown') on conflict do nothing`);
-        if (isNew) return { state: "new" };
+        const begun = await work.sql.first<{ restored: number | null }>(sql`
+          insert into effects (run_id, key, state) values (${lease.runId}, ${key}, 'unknown') on conflict do nothing
+          returning (select 1 from effects e where e.run_id = ${lease.runId} and e.key = ${RESTORED}) as restored`);
+        if (begun) return { state: begun.restored ? "unknown" : "new" };
         const query = sql`select state, outcome from effects where run_id = ${lease.runId} and key = ${key}`;
         return (await work.sql.first<Effect>(query)) as Effect;
       }),
