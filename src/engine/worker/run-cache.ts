@@ -5,8 +5,12 @@ import type { Lease, RunFacts, Stored } from "../state/task.js";
 const MOST_BYTES = 16 * 1024 ** 2;
 const BYTES_PER_RUN = 600;
 
+/** An entry this old is likely to be of a run that failed, or that another process has taken on. */
+const STALE_AFTER_MS = 60_000;
+
 interface Entry extends RunValues {
   round: number;
+  notedAt: number;
 }
 
 /**
@@ -21,15 +25,21 @@ export class RunCache {
     this.#ledger = ledger;
   }
 
-  /** Notes a run that is being submitted. When the cache is full, older runs, which are due sooner, keep their place. */
+  /** Notes a run that is being submitted. In a full cache, older runs, which are due sooner, stay until stale. */
   expect(run: RunFacts): void {
-    if (this.#entries.calculatedSize < MOST_BYTES / 2) this.#entries.set(run.id, { run, round: 0, outputs: [] });
+    const notedAt = Date.now();
+    while (this.#entries.calculatedSize >= MOST_BYTES / 2) {
+      const oldest = this.#entries.rvalues().next().value as Entry;
+      if (notedAt - oldest.notedAt < STALE_AFTER_MS) return;
+      this.#entries.pop();
+    }
+    this.#entries.set(run.id, { run, round: 0, outputs: [], notedAt });
   }
 
   /** Notes the output that a lease has committed. */
   advance(lease: Lease, { run, outputs }: RunValues, output: Stored | null): void {
     if (lease.position + 1 === run.steps.length) this.forget(run.id);
-    else this.#entries.set(run.id, { run, round: lease.round, outputs: [...outputs, output] });
+    else this.#entries.set(run.id, { run, round: lease.round, outputs: [...outputs, output], notedAt: Date.now() });
   }
 
   forget(runId: string): void {
@@ -49,7 +59,7 @@ export class RunCache {
     return leases.map(({ runId, round, position }, index) => {
       const values = read.get(runId);
       if (cached[index] || !values || values.outputs.length < position) return cached[index];
-      const entry = { run: values.run, round, outputs: values.outputs.slice(0, position) };
+      const entry = { run: values.run, round, outputs: values.outputs.slice(0, position), notedAt: Date.now() };
       this.#entries.set(runId, entry);
       return entry;
     });
