@@ -65,7 +65,7 @@ describe.each(setups)("kits on $name", (setup) => {
   test.each([
     ["in the commit", ({ file, onCommit }) => onCommit((tx) => tx.blobs.retain(file, "record:1"))],
     ["by the step", ({ file, blobs }) => blobs.retain(file, "record:1")],
-  ])("a blob that is retained %s outlives its run, until it is released", async (_, keep) => {
+  ])("a retained blob outlives its run, until it is released: %s", async (_, keep) => {
     const app = await startNew(setup, pipeline("p").step("keep", keep));
     const { id, file } = await finish(app, { file: Buffer.from("original") });
     app.clock.advance(31 * DAY);
