@@ -1,0 +1,34 @@
+// Usage: npm run bench -- [throughput] [fan-out] [scaling] [intake] [--rounds N] [--seconds N] [--only PATTERN]
+import { availableParallelism, cpus } from "node:os";
+import { parseArgs } from "node:util";
+
+const BENCHMARKS = {
+  throughput: "./throughput/compare.mjs",
+  "fan-out": "./fan-out.mjs",
+  scaling: "./scaling.mjs",
+  intake: "./intake.mjs",
+};
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    rounds: { type: "string", default: "3" },
+    seconds: { type: "string", default: "4" },
+    only: { type: "string", default: "" },
+  },
+});
+const unknown = positionals.find((name) => !Object.hasOwn(BENCHMARKS, name));
+if (unknown !== undefined) {
+  console.error(`There is no benchmark "${unknown}". Choose from: ${Object.keys(BENCHMARKS).join(", ")}.`);
+  process.exit(2);
+}
+// Exiting, unlike dying of the signal, ends the servers that were started.
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(130));
+
+console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}`);
+const options = { rounds: Number(values.rounds), seconds: Number(values.seconds), only: new RegExp(values.only) };
+for (const name of positionals.length > 0 ? positionals : Object.keys(BENCHMARKS)) {
+  const { default: benchmark } = await import(BENCHMARKS[name]);
+  console.log(`\n## ${name}\n`);
+  await benchmark(options);
+}
