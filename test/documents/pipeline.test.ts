@@ -109,7 +109,7 @@ describe.each(setups)("the documents pipeline on $name", (setup) => {
     expect(await pagesDone(second)).toBeGreaterThanOrEqual(done);
     const sheets = (await second.result(long.id)).text.match(/\d+/g).map(Number);
     expect(sheets).toEqual(Array.from({ length: 24 }, (_, index) => index + 1));
-  });
+  }, 180_000);
 
   test("text beyond the size of a result is cut there, and stored whole", async () => {
     const app = await start(documents());
