@@ -28,6 +28,17 @@ function decode(bytes: Uint8Array, source: string): string {
 }
 
 function parse(text: string, source: string, advice = ""): unknown {
+  const value = parseSyntax(text, source, advice);
+  // An account number that lost its last digits would look right, and be wrong.
+  for (const [token] of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|\d[\d.eE+-]*/g)) {
+    if (/^\d+$/.test(token) && !Number.isSafeInteger(Number(token))) {
+      throw wrongUse(`${source}: ${token.slice(0, 40)} has too many digits for a number. Put it in quotes.`);
+    }
+  }
+  return value;
+}
+
+function parseSyntax(text: string, source: string, advice: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {

@@ -12,7 +12,7 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 /** The built command line. */
 export const MAIN = path.join(ROOT, "dist/cli/main.js");
 
-/** The environment without the settings of whoever runs the tests. */
+/** The environment, without the Millrace settings of whoever runs the tests. */
 export const CLEAN_ENV = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^MILLRACE_/.test(name)));
 
 /** A new folder that holds these files, with the means to use the command line in it. */

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { project } from "./cli.js";
+import { shop } from "./shop.js";
 
 const STEPS = `import { Rejection } from "millrace";
 export const refuse = () => { throw new Rejection("refused", "Không."); };`;
@@ -58,6 +59,16 @@ test.each([
   expect(stderr).toMatch(message);
   expect(stderr).not.toMatch(/^\s+at /m);
   expect(code).toBe(2);
+});
+
+test("where the package is installed, a plain module may import TypeScript, and that a kit", async () => {
+  const site = shop({
+    "other.mjs": 'import "millrace";\nimport { kit } from "./kit.ts";\nexport default { pipelines: [kit] };',
+    "kit.ts": 'import { documents } from "millrace/documents";\nexport const kit: unknown = documents();',
+    "empty.pdf": "",
+  });
+  const runs = await site.json(["run", "documents", "empty.pdf", "--config", "other.mjs"], { code: 1 });
+  expect(runs).toMatchObject([{ error: { code: "empty" } }]);
 });
 
 test("a wrong variable is not blamed on the config", async () => {

@@ -54,6 +54,7 @@ test("--input - reads standard input, and the run has its priority and lock", as
 test.each([
   [["ecoh"], 'Did you mean "echo"?'],
   [["echo", "--input", "{a: 1}"], "at line 1, column 2"],
+  [["echo", "--input", '{"a": "1234567890123456789", "b": 9007199254740993}'], "9007199254740993 has too many digits"],
   [["echo", "--input", "[1]"], "must be a JSON object"],
   [["echo", "--input", "@latin.json"], "Save it as UTF-8"],
   [["echo", "missing.pdf"], "Cannot read missing.pdf"],

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire, register } from "node:module";
 import path from "node:path";
+import { pathToFileURL } from "node:url";
 import { createJiti } from "jiti";
 import { encodingOf } from "../json-argument.js";
 import { manifest, packageFile } from "../package.js";
@@ -18,14 +19,17 @@ export async function importDefault(file: string): Promise<unknown> {
   // jiti hands plain ES modules to Node, which would find the other copy.
   if (hasOtherCopy) register("./resolve-hook.js", { parentURL: import.meta.url, data: own });
 
-  const jiti = createJiti(file, {
-    fsCache: false,
-    virtualModules: onDemand(own),
-    alias: resolveFrom(file, "zod") ? {} : { zod: path.dirname(require.resolve("zod/package.json")) },
-  });
   const bytes = readFileSync(file);
   const encoding = encodingOf(bytes);
   const source = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  // An alias is a prefix, so the package's bare name would also take in its misspelt subpaths.
+  const { [manifest.name]: _, ...kits } = own;
+  const jiti = createJiti(file, {
+    fsCache: false,
+    virtualModules: await loadMentioned(own, source),
+    alias: { ...kits, ...(!resolveFrom(file, "zod") && { zod: path.dirname(require.resolve("zod/package.json")) }) },
+    nativeModules: [manifest.name],
+  });
   const forceTranspile = hasOtherCopy || encoding !== "utf-8" || undefined;
   const exported = Object(await jiti.evalModule(source, { filename: file, async: true, forceTranspile }));
   if (Object.hasOwn(exported, "default")) return exported.default;
@@ -36,17 +40,19 @@ export async function importDefault(file: string): Promise<unknown> {
 /** This package's entry points, such as `millrace/documents`, and their files. */
 function ownModules(): Record<string, string> {
   return Object.fromEntries(
-    Object.entries(manifest.exports).map(([subpath, target]) => [
-      path.posix.join(manifest.name, subpath),
-      packageFile(typeof target === "string" ? target : target.default),
-    ]),
+    Object.entries(manifest.exports).flatMap(([subpath, target]) =>
+      typeof target === "string" ? [] : [[path.posix.join(manifest.name, subpath), packageFile(target.default)]],
+    ),
   );
 }
 
-/** The modules by name. Each is loaded when it is first read, so that a config pays only for the kits that it uses. */
-function onDemand(files: Record<string, string>): Record<string, unknown> {
-  const getters = Object.entries(files).map(([name, file]) => [name, { get: () => require(file) }]);
-  return Object.defineProperties({}, Object.fromEntries(getters));
+/** The entry points that the source names, loaded. Given only a path, jiti would compile a new copy for `require`. */
+async function loadMentioned(files: Record<string, string>, source: string): Promise<Record<string, unknown>> {
+  const modules: Record<string, unknown> = {};
+  for (const [name, file] of Object.entries(files)) {
+    if (name === manifest.name || source.includes(name)) modules[name] = await import(pathToFileURL(file).href);
+  }
+  return modules;
 }
 
 function resolveFrom(file: string, name: string): string | undefined {

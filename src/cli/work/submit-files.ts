@@ -24,8 +24,10 @@ export async function submitFiles(
     }
   }
 
-  for (let start = 0; start < files.length && !foreground.isClosed; start += GROUP) {
-    const stored = (await Promise.all(files.slice(start, start + GROUP).map(store))).flat();
+  // Submits that are made together may overtake each other, and a lock promises order.
+  const size = options.lock === undefined ? GROUP : 1;
+  for (let start = 0; start < files.length && !foreground.isClosed; start += size) {
+    const stored = (await Promise.all(files.slice(start, start + size).map(store))).flat();
     const outcomes = await Promise.allSettled(
       stored.map(async ({ path, file }) => foreground.add((await app.submit(pipeline, { ...options, file })).id, path)),
     );
