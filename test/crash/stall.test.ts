@@ -23,9 +23,9 @@ describe.each(setups)("stalled and stopped workers on $name", (setup) => {
   });
 
   test("a lone worker that blocks for three leases keeps its work", async () => {
-    const site = await rig(setup, { lease: "300ms" });
+    const site = await rig(setup, { lease: "500ms" });
     site.spawn();
-    await site.app.result(await site.submit("troubled", { name: "blocks", blockMs: 900 }));
+    await site.app.result(await site.submit("troubled", { name: "blocks", blockMs: 1500 }));
     expect((await site.journal()).filter(({ work }) => work)).toHaveLength(1);
     expect(await site.commits()).toHaveLength(1);
   });

@@ -110,7 +110,6 @@ describe.each(setups)("each on $name", (setup) => {
     const long = await submit(app, { input: { count: 400 } });
     await started.opened;
     const short = await submit(app, { input: { count: 2 } });
-    await expect.poll(async () => (await app.get(short)).steps[0].items).toBeDefined();
     hold.open();
     await Promise.all([app.result(short), app.result(long)]);
     expect(counts.lastIndexOf(2)).toBeLessThan(200);

@@ -1,5 +1,6 @@
 import type { StoreTransaction } from "../../engine/client.js";
 import { systemClock, within } from "../../engine/clock.js";
+import { isId } from "../../engine/ids.js";
 import type { BlobRef, CommitHook } from "../../pipeline/context.js";
 import { isOutage, MillraceError, shown } from "../../pipeline/millrace-error.js";
 import { Conflict } from "../sql/driver.js";
@@ -40,7 +41,7 @@ export function lend(work: Work): Loan {
     },
     async eraseRuns(ids) {
       open();
-      erasures.runIds.push(...ids);
+      for (const id of ids) if (isId(id)) erasures.runIds.push(id);
     },
     async eraseBlob(blob, owner) {
       erasures.hasBlobs = true;
