@@ -1,5 +1,6 @@
 import type { Claimed, Claimer, Order, Ticket } from "../engine/contracts/ledger.js";
 import type { Consumer } from "../engine/contracts/pipes.js";
+import { isId } from "../engine/ids.js";
 import type { TaskKey } from "../engine/state/task.js";
 
 interface Held extends TaskKey {
@@ -24,9 +25,9 @@ export class TicketHand implements Claimer {
   }
 
   /** Takes a ticket. Resolves when the worker has room for another in its place. */
-  take(pipe: string, { run, item }: Ticket): Promise<void> {
-    if (this.#isClosed) return Promise.resolve();
-    const task = { runId: run, item, pipe };
+  take(pipe: string, ticket: Ticket): Promise<void> {
+    if (this.#isClosed || !isWellFormed(ticket)) return Promise.resolve();
+    const task = { runId: ticket.run, item: ticket.item, pipe };
     this.#held.set(keyOf(task), task);
     return new Promise((answer) => {
       const answers = this.#unanswered.get(pipe) ?? [];
@@ -69,6 +70,11 @@ export class TicketHand implements Claimer {
       for (const answer of answers.splice(0, Math.max(0, spare))) answer();
     }
   }
+}
+
+/** Whatever else lands in the queue must not reach the ledger, where it would fail every claim. */
+function isWellFormed(ticket: Ticket | undefined): boolean {
+  return isId(ticket?.run) && ticket.item === (ticket.item | 0);
 }
 
 function keyOf({ runId, item }: TaskKey): string {

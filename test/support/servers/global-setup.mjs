@@ -24,6 +24,10 @@ export default async function startSharedServers(project) {
     console.error(`Skipping: ${advice}`);
   }
 
+  // One test runs on Valkey too. Without it, that test alone is skipped.
+  const lacksValkey = setups.includes("cluster") && provide(["valkey"]).length > 0;
+  if (lacksValkey && process.env.MILLRACE_TEST_REQUIRE_SERVERS) throw new Error("Install valkey-server.");
+
   const needed = [...new Set(setups.flatMap((name) => NEEDS[name]))];
   const servers = Object.fromEntries(await Promise.all(needed.map(async (name) => [name, await STARTERS[name]()])));
   project.provide("servers", {

@@ -10,6 +10,7 @@ const DEBIAN_POSTGRES = "/usr/lib/postgresql";
 export const SERVERS = {
   postgres: { programs: ["initdb"], package: "postgresql" },
   redis: { programs: ["redis-server", "valkey-server"], package: "redis-server" },
+  valkey: { programs: ["valkey-server"], package: "valkey-server" },
   s3: { programs: ["weed"], package: "seaweedfs" },
 };
 
@@ -19,23 +20,24 @@ export function findProgram(...names) {
   const folders = [
     ...versions.map((version) => path.join(DEBIAN_POSTGRES, version, "bin")),
     ...(process.env.PATH ?? "").split(path.delimiter),
-    path.join(OWN, "bin"),
+    ...Object.values(SERVERS).map((server) => path.join(OWN, server.package, "bin")),
   ];
   return names.flatMap((name) => folders.map((folder) => path.join(folder, name))).find(existsSync);
 }
 
-/** Installs these conda-forge packages into the project's `.servers` folder, where micromamba exists. */
-export function install(packages) {
+/** Installs a conda-forge package into the project's `.servers` folder, where micromamba exists. */
+function install(name) {
   const micromamba = findProgram("micromamba");
-  if (packages.length === 0 || !micromamba) return;
-  console.error(`Installing ${packages.join(", ")} into .servers`);
-  const verb = existsSync(path.join(OWN, "conda-meta")) ? "install" : "create";
-  spawnSync(micromamba, [verb, "-q", "-y", "-p", OWN, "-c", "conda-forge", ...packages], { stdio: ["ignore", 2, 2] });
+  if (!micromamba) return;
+  console.error(`Installing ${name} into .servers`);
+  spawnSync(micromamba, ["create", "-q", "-y", "-p", path.join(OWN, name), "-c", "conda-forge", name], {
+    stdio: ["ignore", 2, 2],
+  });
 }
 
 /** Installs those of the servers that are missing, if it can. Returns the ones that still are. */
 export function provide(servers) {
   const missing = () => servers.filter((name) => !findProgram(...SERVERS[name].programs));
-  install(missing().map((name) => SERVERS[name].package));
+  for (const name of missing()) install(SERVERS[name].package);
   return missing();
 }
