@@ -102,6 +102,16 @@ describe.each(setups)("the ledger's scheduling on $name", (setup) => {
     }
   });
 
+  test("joining a lock's line does not wait for a write of its holder", async ({ skip }) => {
+    const { ledger, site, clock } = await newLedger(setup);
+    skip(ledger.kits.dialect === "sqlite", "SQLite has one writer at a time");
+    const other = await ledgerOf(site, clock);
+    const holder = await add(ledger, { run: { lock: "L" } });
+    const [lease] = await claim(ledger);
+    const joinMeanwhile = () => add(other, { run: { lock: "L" } });
+    expect(await complete(ledger, holder, lease, "{}", { hooks: [joinMeanwhile] })).toBe("committed");
+  });
+
   test("a cancelled run keeps its lock until its attempt's lease expires, even past its retention", async () => {
     const { ledger, clock } = await newLedger(setup);
     const first = await add(ledger, { run: { lock: "L", retentionMs: 0 } });

@@ -1,8 +1,9 @@
 import { createHash } from "node:crypto";
 import { grantLock } from "../../engine/state/run-life.js";
-import { oneOf, sql, tableOf } from "../sql/query.js";
+import { HEAD } from "../../engine/state/task.js";
+import { forUpdate, oneOf, sql, tableOf } from "../sql/query.js";
 import { insertLockTurns } from "../sql/rows.js";
-import { headOf, type Work } from "../sql/work.js";
+import type { Work } from "../sql/work.js";
 
 /** Applies the transaction's joins and leaves to the locks' lines. The first run in a line holds its lock. */
 export async function passLocks(work: Work): Promise<void> {
@@ -30,7 +31,9 @@ export async function passLocks(work: Work): Promise<void> {
   work.queue(insertLockTurns, turns);
 
   const holders = [...lines.values()].map(({ holder }) => holder);
-  await work.lock(holders.map(headOf));
+  // Only those that still wait. A holder at work may have its row locked by a writer that is waiting for our names.
+  await work.lockWhere(sql`
+    t.run_id ${oneOf(holders)} and t.item = ${HEAD} and t.state = 'locked' order by t.run_id ${forUpdate}`);
   for (const runId of holders) {
     const head = work.changes.get(runId);
     if (head) grantLock(work.changes, head);
