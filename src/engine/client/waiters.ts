@@ -3,6 +3,7 @@ import type { Ledger, News, RunState } from "../contracts/ledger.js";
 
 const POLL_MS = 1000;
 const IDS_PER_READ = 1000;
+const MOST_REMEMBERED = 10_000;
 
 /** How a wait ended: with the run's end, with nothing if the run is unknown, or with an error. */
 type Listener = (state: RunState | undefined, error?: unknown) => void;
@@ -12,6 +13,8 @@ export class Waiters {
   readonly #ledger: Ledger;
   readonly #listeners = new Map<string, Set<Listener>>();
   readonly #unwatch: () => void;
+  /** Runs that this process has just added, and whose end it cannot have missed. A wait for one needs no first read. */
+  readonly #surelyOpen = new Set<string>();
   #unchecked = new Set<string>();
   #isChecking = false;
   #isAllDue = false;
@@ -42,6 +45,7 @@ export class Waiters {
       this.#listeners.set(id, listeners.add(listener));
       this.#poll ??= setInterval(() => this.#checkAll(), POLL_MS);
       this.#poll.ref();
+      if (this.#surelyOpen.delete(id)) return;
       this.#unchecked.add(id);
       void this.#check();
     });
@@ -54,9 +58,12 @@ export class Waiters {
     for (const id of this.#listeners.keys()) this.#tell(id, undefined, closed());
   }
 
-  #hear({ endings, isForeign }: News): void {
+  #hear({ admitted, endings, isForeign }: News): void {
+    if (isForeign || this.#surelyOpen.size > MOST_REMEMBERED) this.#surelyOpen.clear();
+    for (const id of admitted) this.#surelyOpen.add(id);
     if (isForeign) this.#checkAll();
     for (const { run, status, error, result } of endings) {
+      this.#surelyOpen.delete(run.id);
       if (this.#listeners.has(run.id)) this.#tell(run.id, { id: run.id, status, error, result });
     }
   }

@@ -134,6 +134,8 @@ export interface News {
   hasReady: boolean;
   /** How soon the earliest timer that it set will fire. */
   timerInMs: number | undefined;
+  /** The ids of new runs. */
+  admitted: readonly string[];
   endings: readonly Ending[];
   /** Another process may have changed anything. The other fields then say nothing. */
   isForeign: boolean;

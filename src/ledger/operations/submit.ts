@@ -45,6 +45,7 @@ export const submit: Operation<Submission, Admission> = {
         if (submission.holds?.length || submission.secrets?.size) await stow(work, run.id, submission);
         begin(work.changes, run, { delayMs });
         work.countBacklog(run.pipeline, 1);
+        work.admitted.push(run.id);
         work.setTimer(deadlineAt);
         admissions.push({ kind: "created", id: run.id });
       }

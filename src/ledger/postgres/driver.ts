@@ -13,6 +13,9 @@ const OLDEST_VERSION = 13;
 const LAST_RING_MS = 200;
 const NOW = "select (extract(epoch from clock_timestamp()) * 1000)::bigint";
 
+// The fencing number comes along, to save a round trip. Before the first migration there is no sequence, and no number.
+const BEGIN = `begin isolation level read committed; ${NOW}, nextval(to_regclass('fences'))`;
+
 /** A wrong user, password or database. */
 const REFUSED = /^(28...|3D000|42501)$/;
 
@@ -91,8 +94,8 @@ class PostgresDriver implements Driver {
       let writer: PostgresWriter;
       let result: T;
       try {
-        const began = await script(client, `begin isolation level read committed; ${NOW}`);
-        writer = new PostgresWriter(client, schema, clock?.now() ?? (began[0]?.[0] as number));
+        const [now, fence] = (await script(client, BEGIN))[0] as [number, number];
+        writer = new PostgresWriter(client, schema, clock?.now() ?? now, fence);
         result = await work(writer);
       } catch (error) {
         // The connection broke before any commit was sent, so a new one may simply try again.

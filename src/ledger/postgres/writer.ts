@@ -18,13 +18,15 @@ export class PostgresWriter extends Session implements Writer {
   isNewsworthy = false;
   readonly #client: pg.PoolClient;
   readonly #schema: string;
+  readonly #fence: number;
   #isLong = false;
 
-  constructor(client: pg.PoolClient, schema: string, now: number) {
+  constructor(client: pg.PoolClient, schema: string, now: number, fence: number) {
     super();
     this.#client = client;
     this.#schema = schema;
     this.now = now;
+    this.#fence = fence;
   }
 
   execute(text: string, parameters?: readonly unknown[], isOurs = false): Promise<Result> {
@@ -41,7 +43,7 @@ export class PostgresWriter extends Session implements Writer {
   }
 
   async nextFence(): Promise<number> {
-    return (await this.execute("select nextval('fences')", [], true)).rows[0]?.[0] as number;
+    return this.#fence;
   }
 
   async write(writes: readonly BulkWrite[]): Promise<number[]> {

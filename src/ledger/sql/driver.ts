@@ -22,6 +22,8 @@ export interface Bulk<Row> {
   table: string;
   set: readonly Column<Row>[];
   where: readonly Column<Row>[];
+  /** Whether a row may match nothing, or several. Otherwise each must change exactly one. */
+  isLoose?: boolean;
 }
 
 /** A bulk statement with its rows. */
@@ -73,7 +75,7 @@ export abstract class Session {
 export interface Writer extends Session {
   /** The ledger's time when the transaction began. */
   readonly now: number;
-  /** A number above that of any earlier claim. */
+  /** A number for this transaction's claims, above that of any transaction that ended before it began. */
   nextFence(): Promise<number>;
   /** Runs the statements, which touch different rows, and returns how many rows each changed. */
   write(writes: readonly BulkWrite[]): Promise<number[]>;

@@ -1,4 +1,4 @@
-import type { FailureRecord, ItemRecord, StepRecord } from "../../engine/state/changes.js";
+import type { Ending, FailureRecord, ItemRecord, StepRecord } from "../../engine/state/changes.js";
 import type { Lane, RunFacts, Task, TaskState } from "../../engine/state/task.js";
 import type { Bulk, Column } from "./driver.js";
 
@@ -166,6 +166,14 @@ export const endRuns: Bulk<EndedRun> = {
     big("deadline_at", () => null),
   ],
   where: [text("id", (run) => run.id)],
+};
+
+export const eraseSecrets: Bulk<Ending> = {
+  verb: "update",
+  table: "secrets",
+  set: [text("value", () => null)],
+  where: [text("run_id", ({ run }) => run.id)],
+  isLoose: true,
 };
 
 export const insertSteps = insert<StepRecord>("steps", [

@@ -19,6 +19,8 @@ export class Work {
   readonly isCareful: boolean;
   /** How the number of unfinished runs has changed, by pipeline. */
   readonly backlog = new Map<string, number>();
+  /** The ids of the runs that it has added. */
+  readonly admitted: string[] = [];
   readonly #endings: Ending[] = [];
   #queued: BulkWrite[] = [];
   #hasReady = false;
@@ -83,29 +85,26 @@ export class Work {
       rows.endRuns,
       records.endings.map((ending) => this.#end(ending)),
     );
+    this.queue(rows.eraseSecrets, records.endings);
     const writes = this.#queued;
     this.#queued = [];
     this.changes.markWritten();
     if (writes.length === 0) return;
 
     const counts = await this.sql.write(writes);
-    if (writes.some((write, index) => write.rows.length !== counts[index])) {
+    if (writes.some(({ bulk, rows }, index) => !bulk.isLoose && rows.length !== counts[index])) {
       throw new Conflict("A task changed after it was read");
     }
     for (const { runId, position } of records.joined) {
       await this.sql.run(sql`delete from lists where run_id = ${runId}`);
       await this.sql.run(sql`update items set output = null where run_id = ${runId} and position = ${position}`);
     }
-    if (records.endings.length > 0) {
-      const ended = records.endings.map(({ run }) => run.id);
-      await this.sql.run(sql`update secrets set value = null where run_id ${oneOf(ended)}`);
-    }
   }
 
   /** What has been flushed, for those who wait. */
   get news(): News {
     const timerInMs = Number.isFinite(this.#timerAt) ? this.#timerAt - this.now : undefined;
-    return { hasReady: this.#hasReady, timerInMs, endings: this.#endings, isForeign: false };
+    return { hasReady: this.#hasReady, timerInMs, admitted: this.admitted, endings: this.#endings, isForeign: false };
   }
 
   #queueTasks(): void {

@@ -1,15 +1,8 @@
 import type { TaskKey } from "../../engine/state/task.js";
-import {
-  ANY_PRIORITY,
-  type Bulk,
-  type BulkWrite,
-  type Result,
-  Session,
-  type Want,
-  type Writer,
-} from "../sql/driver.js";
+import { ANY_PRIORITY, type BulkWrite, type Result, Session, type Want, type Writer } from "../sql/driver.js";
 import { quoted } from "../sql/query.js";
 import { TASK_COLUMNS } from "../sql/rows.js";
+import { runBulk } from "./bulk.js";
 import type { Connection } from "./connection.js";
 
 // Rows cross from SQLite as one JSON text, which is about twice as fast as crossing value by value.
@@ -23,8 +16,6 @@ const READY_TASKS = `
     where pipe = ? and lane = ? and state = 'ready' and priority > ? and (sent_at is null or not ?)
     order by priority desc, rank, run_id, item limit cast(? as integer)
   ) t`;
-
-const statements = new WeakMap<object, string>();
 
 /** A write transaction on SQLite. It is the only writer, so it has no need to lock rows or names. */
 export class SqliteWriter extends Session implements Writer {
@@ -52,15 +43,7 @@ export class SqliteWriter extends Session implements Writer {
 
   write(writes: readonly BulkWrite[]): Promise<number[]> {
     const connection = this.#open();
-    return connection.attempt(() =>
-      writes.map(({ bulk, rows }) => {
-        const { statement } = connection.prepare(statementOf(bulk));
-        const columns = [...bulk.set, ...bulk.where];
-        let changed = 0;
-        for (const row of rows) changed += Number(statement.run(...columns.map(({ value }) => value(row))).changes);
-        return changed;
-      }),
-    );
+    return connection.attempt(() => writes.map((write) => runBulk(connection, write)));
   }
 
   lockTasks(keys: readonly TaskKey[]): Promise<unknown[][]> {
@@ -100,19 +83,4 @@ export class SqliteWriter extends Session implements Writer {
       throw new Error("The transaction was rolled back.");
     return this.#connection;
   }
-}
-
-function statementOf(bulk: Bulk<unknown>): string {
-  let text = statements.get(bulk);
-  if (text === undefined) {
-    const set = bulk.set.map(({ name }) => name);
-    const where = bulk.where.map(({ name }) => `${name} = ?`).join(" and ");
-    text = {
-      insert: `insert into ${bulk.table} (${set}) values (${set.map(() => "?")})`,
-      update: `update ${bulk.table} set ${set.map((name) => `${name} = ?`)} where ${where}`,
-      delete: `delete from ${bulk.table} where ${where}`,
-    }[bulk.verb];
-    statements.set(bulk, text);
-  }
-  return text;
 }

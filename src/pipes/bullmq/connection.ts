@@ -33,7 +33,14 @@ export function connect(address: RedisAddress, isPatient: boolean, onError: (err
         // Names stay names, so that they match the nodes' certificates.
         dnsLookup: (host, callback) => callback(null, host),
       })
-    : new Redis({ ...options, ...first, db: address.db, enableOfflineQueue: isPatient, retryStrategy });
+    : new Redis({
+        ...options,
+        ...first,
+        db: address.db,
+        enableAutoPipelining: true,
+        enableOfflineQueue: isPatient,
+        retryStrategy,
+      });
   return connection.on("error", onError) as Connection;
 }
 
