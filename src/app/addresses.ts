@@ -80,9 +80,9 @@ function parse(value: unknown, place: string, scheme: RegExp, example: string): 
   const url = typeof value === "string" && URL.canParse(value) ? new URL(value) : undefined;
   // An @ after the host means that a / ? or # in the password has cut the URL in the wrong place.
   const isCutWrong =
-    url !== undefined && (url.hash !== "" || (!url.username && !url.password && url.pathname.includes("@")));
+    url !== undefined && (url.hash !== "" || [url.pathname, ...url.searchParams.keys()].join().includes("@"));
   if (url && scheme.test(url.protocol) && !isCutWrong) return url;
-  throw configError(place, `expected a URL like ${example}. Percent-encode any / ? # or % in a password.`);
+  throw configError(place, `expected a URL like ${example}. Percent-encode any / ? # @ or % in a password or path.`);
 }
 
 function decode(text: string, place: string): string {

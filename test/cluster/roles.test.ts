@@ -105,6 +105,8 @@ describe("the three URLs", () => {
     [{ MILLRACE_REDIS_URL: "redis://cache" }, "Set MILLRACE_DATABASE_URL too, or leave Redis out"],
     [{ MILLRACE_DATABASE_URL: "mysql://app:hunter2@db/intake" }, "expected a URL like postgres://"],
     [{ MILLRACE_DATABASE_URL: "postgres://app:hunter2#x@db/intake" }, "Percent-encode"],
+    [{ MILLRACE_DATABASE_URL: "postgres://app:p@%2Fnowhere/hunter2@db/intake" }, "Percent-encode"],
+    [{ ...database, MILLRACE_REDIS_URL: "redis://:p@ss?hunter2@cache" }, "Percent-encode"],
     [{ MILLRACE_DATABASE_URL: "postgres://app:12/hunter2@db/intake" }, "Percent-encode"],
     [{ MILLRACE_DATABASE_URL: "postgres://db/intake?schema=a;b" }, "the schema's name"],
     [{ ...database, MILLRACE_REDIS_URL: "cache:6379" }, "expected a URL like redis://"],
