@@ -1,12 +1,16 @@
 import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
+import path from "node:path";
+import { Readable } from "node:stream";
 import { CreateMultipartUploadCommand, ListMultipartUploadsCommand, PutObjectCommand } from "@aws-sdk/client-s3";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openBlobs } from "../../src/app/drivers.js";
+import { Downloads } from "../../src/engine/values/downloads.js";
 import { pipeline } from "../../src/index.js";
+import { tempFolder } from "../support/folders.js";
 import { finish, range } from "../support/runs.js";
 import { settingsOf } from "../support/seams.js";
 import { clientFor, objectsAt } from "../support/servers/s3.mjs";
@@ -71,6 +75,17 @@ describe.runIf(hasSetup("cluster"))("S3 blobs", () => {
 
     await app.stop();
     expect(existsSync(result.paths[0])).toBe(false);
+  });
+
+  test("downloads work again once the temporary folder does", async () => {
+    const [downloads, folder] = [new Downloads(), path.join(tempFolder(), "later")];
+    vi.stubEnv("TMPDIR", folder);
+    onTestFinished(() => vi.unstubAllEnvs());
+    const download = () => downloads.borrow("hash", async () => Readable.from(["scan"])).file;
+    await expect(download()).rejects.toThrow("ENOENT");
+
+    mkdirSync(folder);
+    expect(readFileSync(await download(), "utf8")).toBe("scan");
   });
 
   test("a wrong secret refuses the upload, makes no run, and is not shown", async () => {

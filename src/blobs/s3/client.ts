@@ -6,8 +6,11 @@ import type { BucketAddress } from "./address.js";
 /** Each open download holds a connection, and a step may keep one open while it uploads. */
 const MOST_CONNECTIONS = 512;
 
-/** A client for the bucket. */
-export function createClient(address: BucketAddress, env = process.env): S3Client {
+const SILENCE_MS = 30_000;
+
+/** A client for the bucket. It gives up on a request after `silenceMs` with no traffic, and on all once `closed` aborts. */
+export function createClient(address: BucketAddress, closed: AbortSignal, silenceMs = SILENCE_MS): S3Client {
+  const { env } = process;
   const endpoint = address.endpoint || env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL || undefined;
   // Other stores have no regions, but the SDK insists on one. On AWS, a profile may name it.
   const region =
@@ -22,7 +25,7 @@ export function createClient(address: BucketAddress, env = process.env): S3Clien
   const checksums = endpoint ? "WHEN_REQUIRED" : undefined;
   // The SDK is pinned to a release that supports Node 20, so its warning about later ones is noise.
   env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
-  return new S3Client({
+  const client = new S3Client({
     endpoint,
     region,
     followRegionRedirects: !endpoint,
@@ -33,6 +36,20 @@ export function createClient(address: BucketAddress, env = process.env): S3Clien
       accessKeyId: address.credentials.accessKeyId,
       secretAccessKey: address.credentials.secretAccessKey.reveal(),
     },
-    requestHandler: { connectionTimeout: 5000, socketTimeout: 30_000, httpAgent: agent, httpsAgent: agent },
+    requestHandler: { connectionTimeout: 5000, socketTimeout: silenceMs, httpAgent: agent, httpsAgent: agent },
   });
+  // This step is inside the SDK's retries, which leave a plain error alone. They would triple the wait for a silent
+  // store, and keep a stopped app's process alive.
+  client.middlewareStack.add(
+    (next) => async (request) => {
+      if (closed.aborted) throw new Error("The app has been stopped.");
+      return next(request).catch((error: NodeJS.ErrnoException) => {
+        const isSilence = error.name === "TimeoutError" && error.code === undefined;
+        throw isSilence ? new Error("It gave no answer.") : error;
+      });
+    },
+    { step: "deserialize" },
+  );
+  closed.addEventListener("abort", () => client.destroy());
+  return client;
 }

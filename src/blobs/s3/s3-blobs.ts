@@ -18,8 +18,9 @@ const PART_BYTES = 8 * 1024 ** 2;
 const PARTS_AT_ONCE = 2;
 
 /** Blobs as objects in a bucket. It touches only the names that it is given, so the bucket may hold other things. */
-export function s3Blobs(address: BucketAddress): Blobs {
-  const client = createClient(address);
+export function s3Blobs(address: BucketAddress, silenceMs?: number): Blobs {
+  const closing = new AbortController();
+  const client = createClient(address, closing.signal, silenceMs);
   const { bucket: Bucket, prefix } = address;
   const shownAs = `s3://${Bucket}/${prefix}`;
 
@@ -40,6 +41,22 @@ export function s3Blobs(address: BucketAddress): Blobs {
       // A store or a policy may not allow this. A lifecycle rule then has to clear unfinished uploads.
       if (![403, 404, 405, 501].includes((error as S3ServiceException).$metadata?.httpStatusCode ?? 0)) throw error;
     }
+  }
+
+  async function download(name: string, from: number): Promise<{ body: Readable; size: number | undefined }> {
+    const command = new GetObjectCommand({
+      Bucket,
+      Key: prefix + name,
+      Range: from > 0 ? `bytes=${from}-` : undefined,
+    });
+    const { Body, ContentLength, ContentRange } = await client.send(command).catch((error) => {
+      if (error?.name !== "NoSuchKey") throw unavailable(error);
+      throw new MillraceError("not-found", `The blob ${name} is missing from ${shownAs}.`);
+    });
+    const body = (Body as Readable).on("error", () => {});
+    if (from === 0 || ContentRange?.startsWith(`bytes ${from}-`)) return { body, size: ContentLength };
+    body.destroy();
+    throw unavailable(new Error("A download broke off, and the store cannot resume it."));
   }
 
   return {
@@ -63,19 +80,26 @@ export function s3Blobs(address: BucketAddress): Blobs {
     },
 
     async get(name) {
-      const { Body } = await client.send(new GetObjectCommand({ Bucket, Key: prefix + name })).catch((error) => {
-        if (error?.name !== "NoSuchKey") throw unavailable(error);
-        throw new MillraceError("not-found", `The blob ${name} is missing from ${shownAs}.`);
-      });
-      const body = (Body as Readable).on("error", () => {});
+      let { body, size } = await download(name, 0);
+      // A connection does not outlast a reader that pauses. An object never changes, so a new one can go on from there.
       async function* chunks() {
-        try {
-          yield* body;
-        } catch (error) {
-          throw unavailable(error);
+        for (let offset = 0, mayResume = true; ; mayResume = false) {
+          try {
+            for await (const chunk of body) {
+              offset += chunk.length;
+              mayResume = true;
+              yield chunk;
+            }
+            return;
+          } catch (error) {
+            if (offset === size) return;
+            if (!mayResume || stream.destroyed) throw unavailable(error);
+          }
+          ({ body } = await download(name, offset));
         }
       }
-      return Readable.from(chunks(), { objectMode: false }).once("close", () => body.destroy());
+      const stream: Readable = Readable.from(chunks(), { objectMode: false });
+      return stream.once("close", () => body.destroy());
     },
 
     async delete(name) {
@@ -97,6 +121,6 @@ export function s3Blobs(address: BucketAddress): Blobs {
       return shownAs;
     },
 
-    close: async () => client.destroy(),
+    close: async () => closing.abort(),
   };
 }

@@ -50,7 +50,10 @@ export class Downloads {
   }
 
   async #download(hash: string, open: () => Promise<Readable>): Promise<string> {
-    this.#folder ??= makeFolder();
+    this.#folder ??= makeFolder().catch((error) => {
+      this.#folder = undefined;
+      throw error;
+    });
     this.#madeFolder = await this.#folder;
     const file = path.join(this.#madeFolder, `${hash}-${++this.#count}`);
     try {

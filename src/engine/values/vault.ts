@@ -2,7 +2,7 @@ import { createHash, randomBytes } from "node:crypto";
 import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import type { BlobContent, BlobRef } from "../../pipeline/context.js";
-import { MillraceError, shown } from "../../pipeline/millrace-error.js";
+import { hasCode, MillraceError, shown } from "../../pipeline/millrace-error.js";
 import type { Blobs } from "../contracts/blobs.js";
 import type { Baggage, BlobLedger, Hold } from "../contracts/ledger.js";
 import { type Limits, tooLarge } from "../limits.js";
@@ -61,7 +61,9 @@ export class Vault {
     try {
       await this.#store.put(object, measured());
     } catch (error) {
-      await this.tidy([{ object }]);
+      const tidying = this.tidy([{ object }]);
+      // A store that is out of reach would keep the caller waiting a second time.
+      if (!hasCode(error, "unavailable")) await tidying;
       throw error;
     }
     return { object, hash: hash.digest("hex"), size };
