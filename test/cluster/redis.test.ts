@@ -5,6 +5,7 @@ import { Redis } from "ioredis";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { diagnose } from "../../src/app/checks.js";
 import { pipeline } from "../../src/index.js";
+import { Bundler, ticketsIn } from "../../src/pipes/bullmq/bundles.js";
 import { tempFolder } from "../support/folders.js";
 import { gate, range } from "../support/runs.js";
 import { settingsOf } from "../support/seams.js";
@@ -146,6 +147,23 @@ describe.runIf(hasSetup("cluster"))("BullMQ pipes", () => {
     hold.open();
     await Promise.all(runs.map(({ id }) => app.result(id)));
     expect(order).toEqual(["first", "urgent", "a", "b"]);
+  });
+
+  test("doctor fails a Redis that answers but takes no writes", async () => {
+    const redis = await own(startRedis(["--maxmemory", "1"]));
+    expect(await pipesCheck(redis.url)).toMatchObject({ ok: false, detail: expect.stringContaining("OOM") });
+  });
+
+  test("only a fast pipe's tickets share jobs, and none is left out", () => {
+    const tickets = range(100).map((item) => ({ run: "run", step: "step", item, dispatch: 1 }));
+    const [slow, fast] = [new Bundler(), new Bundler()];
+    for (const second of range(3)) expect(slow.pack(tickets.slice(0, 20), second * 1000)).toEqual(tickets.slice(0, 20));
+
+    const jobs = range(20)
+      .map((beat) => fast.pack(tickets, beat * 50))
+      .at(-1);
+    expect(jobs).toHaveLength(7);
+    expect(jobs.flatMap(ticketsIn)).toEqual(tickets);
   });
 
   test("doctor names an eviction policy that would drop tickets", async () => {

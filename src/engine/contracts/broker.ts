@@ -17,7 +17,7 @@ export interface Broker {
   send(pipe: string, tickets: readonly Ticket[]): Promise<void>;
   /** For each ticket, whether it is still waiting to be delivered. */
   holds(pipe: string, tickets: readonly Ticket[]): Promise<boolean[]>;
-  /** Delivers the pipe's tickets, with at most `slots` calls of `take` unresolved at a time. It outlasts outages. */
+  /** Delivers the pipe's tickets, with about `slots` calls of `take` unresolved at a time. It outlasts outages. */
   receive(pipe: string, slots: number, take: (ticket: Ticket) => Promise<void>): Receiver;
   /** Tries the server without changing it. Says what it is, or throws what is wrong. It works before `open` too. */
   check(): Promise<string>;

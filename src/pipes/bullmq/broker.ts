@@ -2,7 +2,8 @@ import { Queue } from "bullmq";
 import type { Broker, Receiver } from "../../engine/contracts/broker.js";
 import type { Ticket } from "../../engine/contracts/ledger.js";
 import type { RedisAddress } from "./address.js";
-import { answerOf, type Connection, connect, unavailable } from "./connection.js";
+import { Bundler, type JobData, ticketsIn } from "./bundles.js";
+import { answerOf, type Connection, connect, reconnect, unavailable } from "./connection.js";
 import { BullReceiver } from "./receiver.js";
 
 /** Retries, delays, priorities and limits are the ledger's business, so BullMQ's own are all off. */
@@ -11,10 +12,11 @@ const JOB_OPTIONS = { attempts: 1, removeOnComplete: true, removeOnFail: true };
 /** Each queue and worker listens to the shared connection. BullMQ adds to this number, so it cannot be 0 for "any". */
 const MOST_LISTENERS = 10_000;
 
-/** Tickets in BullMQ: one queue for each step, and one job for each ticket. */
+/** Tickets in BullMQ: one queue for each step. */
 export class BullBroker implements Broker {
   readonly #address: RedisAddress;
-  readonly #queues = new Map<string, Queue<Ticket>>();
+  readonly #queues = new Map<string, Queue<JobData>>();
+  readonly #bundlers = new Map<string, Bundler>();
   #prefix = "";
   #commands: Connection | undefined;
   #receiving: Connection | undefined;
@@ -34,15 +36,20 @@ export class BullBroker implements Broker {
   }
 
   async send(pipe: string, tickets: readonly Ticket[]): Promise<void> {
-    const jobs = tickets.map((ticket) => ({ name: "ticket", data: ticket, opts: { jobId: jobId(ticket) } }));
+    const bundler = this.#bundlers.get(pipe) ?? new Bundler();
+    this.#bundlers.set(pipe, bundler);
+    const jobs = bundler
+      .pack(tickets)
+      .map((data) => ({ name: "ticket", data, opts: { jobId: idOf(ticketsIn(data)[0] as Ticket) } }));
     await this.#onQueue(pipe, (queue) => queue.addBulk(jobs));
   }
 
   holds(pipe: string, tickets: readonly Ticket[]): Promise<boolean[]> {
     return this.#onQueue(pipe, async (queue) => {
       // A job that was delivered counts as gone: its worker has had time to claim it, and may be dead or frozen.
-      const waiting = new Set(await queue.getRanges(["wait"], 0, -1));
-      return tickets.map((ticket) => waiting.has(jobId(ticket)));
+      const jobs = await queue.getWaiting();
+      const waiting = new Set(jobs.flatMap((job) => ticketsIn(job?.data ?? []).map(idOf)));
+      return tickets.map((ticket) => waiting.has(idOf(ticket)));
     });
   }
 
@@ -63,7 +70,9 @@ export class BullBroker implements Broker {
     const connection = this.#connection();
     if (!this.isReady && !this.#lastError) await answerOf(this.#address, firstOutcome(connection));
     if (!this.isReady) throw unavailable(this.#address, this.#lastError ?? new Error("not connected"));
-    const info = await answerOf(this.#address, connection.info());
+    // A replica, or a server that is full, answers reads. This write changes nothing, since its key does not exist.
+    const write = connection.set("millrace:probe", "", "XX");
+    const [info] = await this.#answerOf(Promise.all([connection.info(), write]));
     const field = (name: string) => new RegExp(`^${name}:(.*)$`, "m").exec(info)?.[1];
     const server = field("valkey_version") ? `Valkey ${field("valkey_version")}` : `Redis ${field("redis_version")}`;
     const policy = field("maxmemory_policy") ?? "noeviction";
@@ -89,12 +98,19 @@ export class BullBroker implements Broker {
     return this.#commands;
   }
 
-  async #onQueue<T>(pipe: string, command: (queue: Queue<Ticket>) => Promise<T>): Promise<T> {
+  #answerOf<T>(command: Promise<T>): Promise<T> {
+    return answerOf(this.#address, command, () => {
+      reconnect(this.#commands);
+      reconnect(this.#receiving);
+    });
+  }
+
+  async #onQueue<T>(pipe: string, command: (queue: Queue<JobData>) => Promise<T>): Promise<T> {
     // A queue that is made during an outage would hold its commands until the end of it.
     if (!this.isReady) throw unavailable(this.#address, this.#lastError ?? new Error("not connected"));
     let queue = this.#queues.get(pipe);
     if (!queue) {
-      queue = new Queue<Ticket>(queueName(pipe), {
+      queue = new Queue<JobData>(queueName(pipe), {
         connection: this.#connection(),
         prefix: this.#prefix,
         defaultJobOptions: JOB_OPTIONS,
@@ -104,7 +120,7 @@ export class BullBroker implements Broker {
       this.#queues.set(pipe, queue);
     }
     try {
-      return await answerOf(this.#address, command(queue));
+      return await this.#answerOf(command(queue));
     } catch (error) {
       // A queue whose first command failed stays broken.
       if (this.#queues.get(pipe) === queue) this.#queues.delete(pipe);
@@ -120,8 +136,8 @@ function queueName(pipe: string): string {
 }
 
 /** Prefixed, since ids share the queue's keyspace, and with the dispatch number, since a known id is not added again. */
-function jobId({ run, item, dispatch }: Ticket): string {
-  return `t_${run}_${item}_${dispatch}`;
+function idOf(ticket: Ticket): string {
+  return `t_${ticket?.run}_${ticket?.item}_${ticket?.dispatch}`;
 }
 
 function firstOutcome(connection: Connection): Promise<void> {

@@ -44,9 +44,17 @@ export function connect(address: RedisAddress, isPatient: boolean, onError: (err
   return connection.on("error", onError) as Connection;
 }
 
+/** Replaces a connection that looks open but is silent. After a failover, TCP may take 15 minutes to give it up. */
+export function reconnect(connection: Connection | undefined): void {
+  if (connection?.status === "ready") connection.disconnect(true);
+}
+
 /** The result of a command. BullMQ can wait for a connection without end, so this does not. */
-export async function answerOf<T>(address: RedisAddress, command: Promise<T>): Promise<T> {
-  if (!(await within(systemClock, PATIENCE_MS, command))) throw unavailable(address, new Error("no answer"));
+export async function answerOf<T>(address: RedisAddress, command: Promise<T>, onSilence?: () => void): Promise<T> {
+  if (!(await within(systemClock, PATIENCE_MS, command))) {
+    onSilence?.();
+    throw unavailable(address, new Error("no answer"));
+  }
   return command.catch((cause) => Promise.reject(unavailable(address, cause)));
 }
 

@@ -1,7 +1,8 @@
 import { Worker } from "bullmq";
 import type { Receiver } from "../../engine/contracts/broker.js";
 import type { Ticket } from "../../engine/contracts/ledger.js";
-import type { Connection } from "./connection.js";
+import { type JobData, ticketsIn } from "./bundles.js";
+import { type Connection, reconnect } from "./connection.js";
 
 const LOOK_MS = 500;
 
@@ -25,7 +26,7 @@ export interface ReceiverParts {
 export class BullReceiver implements Receiver {
   readonly #parts: ReceiverParts;
   readonly #watch: NodeJS.Timeout;
-  #worker: Worker<Ticket> | undefined;
+  #worker: Worker<JobData> | undefined;
   #open = 0;
   #idleLooks = 0;
 
@@ -45,14 +46,17 @@ export class BullReceiver implements Receiver {
   readonly #ensureWorker = (): void => {
     const { queue, prefix, slots, connection, take } = this.#parts;
     if (this.#worker || connection.status !== "ready") return;
-    const process = async ({ data }: { data: Ticket }) => {
+    const process = async ({ data }: { data: JobData }) => {
+      const tickets = ticketsIn(data);
+      // BullMQ counts jobs, and the slots are for tickets. One bundle more keeps them full while another drains.
+      worker.concurrency = tickets.length > 1 ? Math.ceil(slots / tickets.length) + 1 : slots;
       this.#idleLooks = 0;
-      this.#open += 1;
-      await take(data);
-      this.#open -= 1;
+      this.#open += tickets.length;
+      await Promise.all(tickets.map(take));
+      this.#open -= tickets.length;
     };
     // A delivered job has done its duty: the ledger's lease takes over. So one that stalls is dropped, not retried.
-    const worker = new Worker<Ticket>(queue, process, {
+    const worker: Worker<JobData> = new Worker<JobData>(queue, process, {
       connection,
       prefix,
       concurrency: slots,
@@ -70,11 +74,13 @@ export class BullReceiver implements Receiver {
     this.#idleLooks = this.#open < slots ? this.#idleLooks + 1 : 0;
     if (this.#idleLooks === 0 || this.#idleLooks % STUCK_LOOKS !== 0) return;
     const looks = this.#idleLooks;
-    if ((await countWaiting().catch(() => 0)) > 0 && this.#idleLooks >= looks) this.#retire(this.#worker);
+    if ((await countWaiting().catch(() => 0)) === 0 || this.#idleLooks < looks) return;
+    this.#retire(this.#worker);
+    reconnect(this.#parts.connection);
   }
 
   /** Closes without waiting for jobs or for Redis, either of which may take for ever. */
-  #retire(worker: Worker<Ticket> | undefined): void {
+  #retire(worker: Worker<JobData> | undefined): void {
     if (this.#worker === worker) this.#worker = undefined;
     worker?.close(true).catch(() => {});
   }
