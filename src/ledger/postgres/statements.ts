@@ -1,5 +1,5 @@
 import { HEAD } from "../../engine/state/task.js";
-import type { Bulk } from "../sql/driver.js";
+import type { Bulk, Column } from "../sql/driver.js";
 import { TASK_COLUMNS } from "../sql/rows.js";
 
 /** Locks tasks by key. Heads go first and runs in order, so that two batches do not wait for each other. */
@@ -10,6 +10,9 @@ export const LOCK_TASKS = `
     order by 1, 2, 3
   ) k,
   lateral (select * from tasks where run_id = k.run_id and item = k.item for update) t`;
+
+/** Like `LOCK_TASKS`, but passes over those that another transaction has locked. */
+export const LOCK_FREE_TASKS = LOCK_TASKS.replace("for update", "for update skip locked");
 
 /** Locks the front of several lanes in one round trip. Each is one short walk of `tasks_ready`. */
 export const LOCK_READY = `
@@ -29,7 +32,7 @@ export const EXCLUDE = `
 
 /**
  * Several bulk writes as one statement, which returns how many rows each changed. Its parameters are, for each write,
- * one array for each column and then the number of rows.
+ * what `columnParameters` gives for each column, and then the number of rows.
  *
  * That number is a `limit` that limits nothing. It has the planner expect one row, and so probe the table's index for
  * each, even when the plan was made while the table was nearly empty.
@@ -38,17 +41,30 @@ export function bulkStatement(bulks: readonly Bulk<unknown>[]): string {
   let parameter = 0;
   const parts = bulks.map(({ verb, table, set, where }, index) => {
     const columns = [...set, ...where];
-    const arrays = columns.map(({ type }) => `$${++parameter}::${type}[]`);
+    const first = parameter;
+    parameter += columns.length * 2;
+    const arrays = columns.map(({ type }, at) => `$${first + at * 2 + 1}::${type}[]`);
+    const values = columns.map(({ type }, at) => `coalesce(u.c${at}, $${first + at * 2 + 2}::${type})`);
     const rows = `(select * from unnest(${arrays}) limit $${++parameter}) u (${columns.map((_, at) => `c${at}`)})`;
-    const matches = where.map(({ name }, at) => `t.${name} = u.c${set.length + at}`).join(" and ");
+    const matches = where.map(({ name }, at) => `t.${name} = ${values[set.length + at]}`).join(" and ");
     const write = {
-      insert: `insert into ${table} (${set.map(({ name }) => name)}) select * from ${rows}`,
-      update: `update ${table} t set ${set.map(({ name }, at) => `${name} = u.c${at}`)} from ${rows} where ${matches}`,
+      insert: `insert into ${table} (${set.map(({ name }) => name)}) select ${values} from ${rows}`,
+      update: `update ${table} t set ${set.map(({ name }, at) => `${name} = ${values[at]}`)} from ${rows} where ${matches}`,
       delete: `delete from ${table} t using ${rows} where ${matches}`,
     }[verb];
     return `w${index} as (${write} returning 1)`;
   });
   return `with ${parts.join(", ")} select ${bulks.map((_, index) => `(select count(*) from w${index})`)}`;
+}
+
+/**
+ * A column of a bulk write, as an array and a fallback for its nulls. Most columns are the same in every row of a
+ * batch, and then only the fallback is sent. The first column always comes in full, since it sets the number of rows.
+ */
+export function columnParameters<Row>(rows: readonly Row[], { value }: Column<Row>, index: number): unknown[] {
+  const cells = rows.map(value);
+  const isShared = index > 0 && cells.every((cell) => cell === cells[0]);
+  return isShared ? ["{}", cells[0]] : [arrayLiteral(cells, (cell) => cell), null];
 }
 
 /** A column's values as an array literal. The driver's own encoding takes several times as long. */
