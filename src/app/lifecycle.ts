@@ -5,6 +5,7 @@ import type { Pipes } from "../engine/contracts/pipes.js";
 import type { Engine } from "../engine/engine.js";
 import { pipeName } from "../engine/state/task.js";
 import { startCollector } from "../engine/upkeep/collector.js";
+import { startScrubber } from "../engine/upkeep/scrubber.js";
 import { startTimekeeper } from "../engine/upkeep/timekeeper.js";
 import { Heartbeat } from "../engine/worker/heartbeat.js";
 import { Station } from "../engine/worker/station.js";
@@ -66,7 +67,7 @@ export class Lifecycle {
   async #start(client: Client, stations: Station[], { runs, triggers = !runs }: StartOptions): Promise<void> {
     const engine = this.#engine;
     const { root, dataDir, orphanGraceMs } = this.#settings;
-    this.#stopUpkeep.push(startTimekeeper(engine));
+    this.#stopUpkeep.push(startTimekeeper(engine), startScrubber(engine));
     if (!runs) this.#stopUpkeep.push(startCollector(engine, orphanGraceMs, this.#catalogue.shortestRetentionMs));
     if (!runs) await this.#pipes.start?.(stationsFor(this.#settings, undefined).flatMap(({ pipes }) => pipes));
     if (stations.length > 0) {

@@ -16,7 +16,14 @@ import { workerLedger } from "./operations/workers.js";
 import type { Driver } from "./sql/driver.js";
 import { GroupCommit } from "./sql/group-commit.js";
 
-const FOREIGN: News = { hasReady: false, timerInMs: undefined, admitted: [], endings: [], isForeign: true };
+const FOREIGN: News = {
+  hasReady: false,
+  timerInMs: undefined,
+  admitted: [],
+  endings: [],
+  erasedSecrets: false,
+  isForeign: true,
+};
 
 /** Opens the ledger in a database, migrating it if need be. The ledger owns the driver from then on. */
 export async function openLedger(driver: Driver): Promise<Ledger> {

@@ -61,6 +61,16 @@ describe("the embedded set-up", () => {
     expect(await filesContaining(dataDir, mark)).toEqual([]);
   });
 
+  test("a secret leaves the data folder's files soon after its run ends", async () => {
+    const [dataDir, mark] = [tempFolder(), randomBytes(16).toString("hex")];
+    const app = await startApp({ dataDir }, { pipelines, ...timed() });
+    const id = await submit(app, { input: { token: secret(mark) }, delay: "1d" });
+    expect(await filesContaining(dataDir, mark)).not.toEqual([]);
+    app.clock.advance(DAY);
+    await app.wait(id);
+    await expect.poll(() => filesContaining(dataDir, mark)).toEqual([]);
+  });
+
   test("under months of traffic the files level off, and shrink once it stops", async () => {
     const dataDir = tempFolder();
     const app = await startApp({ dataDir }, { pipelines, ...timed() });

@@ -137,6 +137,8 @@ export interface News {
   /** The ids of new runs. */
   admitted: readonly string[];
   endings: readonly Ending[];
+  /** Whether any of those runs had secrets. */
+  erasedSecrets: boolean;
   /** Another process may have changed anything. The other fields then say nothing. */
   isForeign: boolean;
 }

@@ -11,6 +11,7 @@ import { deleteRuns } from "./delete-runs.js";
 
 /** The most rows that one part of a chore takes on, so that it never holds other writers up for long. */
 const PART = 500;
+const ITEMS_PER_PART = 20_000;
 
 /** Deleting a cancelled run frees its lock, which must wait for its attempts. */
 const HAS_STOPPED = sql`
@@ -51,6 +52,20 @@ export function upkeepLedger(driver: Driver, commits: GroupCommit): UpkeepLedger
     return runs.map(({ id }) => id);
   }
 
+  /** The first of these runs, up to the one that brings their items over the limit of one part. */
+  async function withFewItems(runIds: string[]): Promise<string[]> {
+    const fanOuts = await reader.all<{ runId: string; items: number }>(sql`
+      select run_id, cast(sum(items) as bigint) as items from steps
+      where run_id ${oneOf(runIds)} and items is not null group by run_id`);
+    const itemsOf = new Map(fanOuts.map(({ runId, items }) => [runId, items]));
+    let items = 0;
+    return runIds.filter((id) => {
+      const hasRoom = items < ITEMS_PER_PART;
+      items += itemsOf.get(id) ?? 0;
+      return hasRoom;
+    });
+  }
+
   return {
     upcoming: () =>
       commits.write(async (work) => {
@@ -71,7 +86,7 @@ export function upkeepLedger(driver: Driver, commits: GroupCommit): UpkeepLedger
     rescue: async () => move(sql`lease_until is not null and lease_until <= ${await driver.now()}`, expire),
 
     async prune() {
-      const expired = await ids(sql`expires_at <= ${await driver.now()} and ${HAS_STOPPED}`);
+      const expired = await withFewItems(await ids(sql`expires_at <= ${await driver.now()} and ${HAS_STOPPED}`));
       if (expired.length === 0) return 0;
       return commits.write(async (work) => {
         const still = await work.sql.all<{ id: string }>(sql`

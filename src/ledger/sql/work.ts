@@ -24,6 +24,7 @@ export class Work {
   readonly #endings: Ending[] = [];
   #queued: BulkWrite[] = [];
   #hasReady = false;
+  #erasedSecrets = false;
   #timerAt = Number.POSITIVE_INFINITY;
 
   constructor(writer: Writer, isCareful: boolean) {
@@ -95,6 +96,7 @@ export class Work {
     if (writes.some(({ bulk, rows }, index) => !bulk.isLoose && rows.length !== counts[index])) {
       throw new Conflict("A task changed after it was read");
     }
+    if (writes.some(({ bulk }, index) => bulk === rows.eraseSecrets && counts[index])) this.#erasedSecrets = true;
     for (const { runId, position } of records.joined) {
       await this.sql.run(sql`delete from lists where run_id = ${runId}`);
       await this.sql.run(sql`update items set output = null where run_id = ${runId} and position = ${position}`);
@@ -104,7 +106,14 @@ export class Work {
   /** What has been flushed, for those who wait. */
   get news(): News {
     const timerInMs = Number.isFinite(this.#timerAt) ? this.#timerAt - this.now : undefined;
-    return { hasReady: this.#hasReady, timerInMs, admitted: this.admitted, endings: this.#endings, isForeign: false };
+    return {
+      hasReady: this.#hasReady,
+      timerInMs,
+      admitted: this.admitted,
+      endings: this.#endings,
+      erasedSecrets: this.#erasedSecrets,
+      isForeign: false,
+    };
   }
 
   #queueTasks(): void {
