@@ -1,9 +1,18 @@
 import type pg from "pg";
+import type { Clock } from "../../engine/clock.js";
 import type { TaskKey } from "../../engine/state/task.js";
 import { ANY_PRIORITY, type BulkWrite, type Result, Session, type Want, type Writer } from "../sql/driver.js";
 import { quoted, sql } from "../sql/query.js";
 import { execute, script } from "./connections.js";
-import { arrayLiteral, bulkStatement, EXCLUDE, LOCK_READY, LOCK_TASKS } from "./statements.js";
+import {
+  arrayLiteral,
+  bulkStatement,
+  columnParameters,
+  EXCLUDE,
+  LOCK_FREE_TASKS,
+  LOCK_READY,
+  LOCK_TASKS,
+} from "./statements.js";
 
 const MOST_PREPARED = 500;
 
@@ -14,6 +23,7 @@ const bulkStatements = new Map<string, string>();
 export class PostgresWriter extends Session implements Writer {
   readonly dialect = "postgres";
   readonly now: number;
+  readonly clock: Pick<Clock, "now">;
   /** Whether other processes should be woken once it has committed. */
   isNewsworthy = false;
   readonly #client: pg.PoolClient;
@@ -21,11 +31,12 @@ export class PostgresWriter extends Session implements Writer {
   readonly #fence: number;
   #isLong = false;
 
-  constructor(client: pg.PoolClient, schema: string, now: number, fence: number) {
+  constructor(client: pg.PoolClient, schema: string, clock: Pick<Clock, "now">, fence: number) {
     super();
     this.#client = client;
     this.#schema = schema;
-    this.now = now;
+    this.clock = clock;
+    this.now = clock.now();
     this.#fence = fence;
   }
 
@@ -51,15 +62,15 @@ export class PostgresWriter extends Session implements Writer {
     const text = bulkStatements.get(shape) ?? bulkStatement(writes.map(({ bulk }) => bulk));
     if (bulkStatements.size < MOST_PREPARED) bulkStatements.set(shape, text);
     const parameters = writes.flatMap(({ bulk, rows }) => [
-      ...[...bulk.set, ...bulk.where].map(({ value }) => arrayLiteral(rows, value)),
+      ...[...bulk.set, ...bulk.where].flatMap((column, index) => columnParameters(rows, column, index)),
       rows.length,
     ]);
     return (await this.execute(text, parameters, true)).rows[0] as number[];
   }
 
-  async lockTasks(keys: readonly TaskKey[]): Promise<unknown[][]> {
+  async lockTasks(keys: readonly TaskKey[], skipsLocked = false): Promise<unknown[][]> {
     const parameters = [arrayLiteral(keys, ({ runId }) => runId), arrayLiteral(keys, ({ item }) => item)];
-    return (await this.execute(LOCK_TASKS, parameters, true)).rows;
+    return (await this.execute(skipsLocked ? LOCK_FREE_TASKS : LOCK_TASKS, parameters, true)).rows;
   }
 
   async lockReady(wants: readonly Want[]): Promise<unknown[][]> {

@@ -75,12 +75,14 @@ export abstract class Session {
 export interface Writer extends Session {
   /** The ledger's time when the transaction began. */
   readonly now: number;
+  /** The ledger's running time, where a transaction may wait for others after it has begun. */
+  readonly clock?: { now(): number };
   /** A number for this transaction's claims, above that of any transaction that ended before it began. */
   nextFence(): Promise<number>;
   /** Runs the statements, which touch different rows, and returns how many rows each changed. */
   write(writes: readonly BulkWrite[]): Promise<number[]>;
   /** Locks those of the tasks that exist, and returns their values in the order of `TASK_COLUMNS`. */
-  lockTasks(keys: readonly TaskKey[]): Promise<unknown[][]>;
+  lockTasks(keys: readonly TaskKey[], skipsLocked?: boolean): Promise<unknown[][]>;
   /** Like `lockTasks`, for the most urgent ready tasks that no other transaction has locked. */
   lockReady(wants: readonly Want[]): Promise<unknown[][]>;
   /** Keeps other transactions from taking the same names until this one ends. */
