@@ -8,6 +8,8 @@ import type { Work } from "../sql/work.js";
 import { Quotas } from "./quotas.js";
 import { Tickets } from "./tickets.js";
 
+const CONTESTED_RETRY_MS = 20;
+
 /**
  * Leases the most urgent ready tasks that the order has room for. Tasks that this very transaction made ready compete
  * too, so a step can pass to the next without ever being written as ready.
@@ -18,7 +20,8 @@ export async function claim(work: Work, order: Order): Promise<Claimed> {
 
   const tickets = await Tickets.check(work, order, wants);
   const claimed = await lease(work, order, tickets.candidates);
-  return { ...claimed, heldBack: tickets.spend(claimed.leases) };
+  const retryInMs = tickets.contested.length > 0 ? CONTESTED_RETRY_MS : claimed.retryInMs;
+  return { ...claimed, retryInMs, heldBack: tickets.spend(claimed.leases) };
 }
 
 async function lease(work: Work, order: Order, found: Iterable<Task | undefined>): Promise<Claimed> {

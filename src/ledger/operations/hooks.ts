@@ -57,7 +57,8 @@ export async function guarded<T>(
   loan: Loan,
   code: () => Promise<T>,
 ): Promise<{ value: T } | { error: unknown }> {
-  await work.sql.allowPause(LONGEST_MS + 5000);
+  // Only on a second try, or a node that froze here would hold others up for longer than their leases.
+  if (work.isCareful) await work.sql.allowPause(LONGEST_MS + 5000);
   await work.sql.execute("savepoint kit");
   try {
     const running = code();

@@ -19,10 +19,12 @@ export class Quotas {
   readonly #work: Work;
   readonly #slots = new Map<Demand, number>();
   readonly #rates = new Map<string, Rate>();
+  #now: number;
   #retryAt = Number.POSITIVE_INFINITY;
 
   private constructor(work: Work) {
     this.#work = work;
+    this.#now = work.now;
   }
 
   /** Reads the limits of these demands, and keeps other claims off them until the transaction ends. */
@@ -34,6 +36,8 @@ export class Quotas {
     ]);
     if (names.length === 0) return quotas;
     await work.sql.exclude(names);
+    // After a long wait, uses dated from the transaction's start would stop counting too soon.
+    quotas.#now = work.sql.clock?.now() ?? work.now;
     for (const demand of demands) {
       await quotas.#readSlots(demand);
       await quotas.#readRate(demand);
@@ -57,14 +61,14 @@ export class Quotas {
 
   /** How soon a rate limit that refused will have room. */
   get retryInMs(): number | undefined {
-    return Number.isFinite(this.#retryAt) ? this.#retryAt - this.#work.now : undefined;
+    return Number.isFinite(this.#retryAt) ? this.#retryAt - this.#now : undefined;
   }
 
   /** Writes down what was taken of the rate limits. */
   async record(): Promise<void> {
     for (const [name, rate] of this.#rates) {
       if (rate.taken === 0) continue;
-      await this.#work.sql.run(sql`delete from rate_uses where name = ${name} and free_at <= ${this.#work.now}`);
+      await this.#work.sql.run(sql`delete from rate_uses where name = ${name} and free_at <= ${this.#now}`);
       await this.#work.sql.run(sql`
         insert into rate_uses (name, free_at, uses) values (${name}, ${this.#freeAt(rate)}, ${rate.taken})
         on conflict (name, free_at) do update set uses = rate_uses.uses + excluded.uses`);
@@ -73,7 +77,7 @@ export class Quotas {
 
   #freeAt({ perMs }: Rate): number {
     const bucket = Math.ceil(perMs / BUCKETS);
-    return (Math.floor((this.#work.now + perMs) / bucket) + 1) * bucket;
+    return (Math.floor((this.#now + perMs) / bucket) + 1) * bucket;
   }
 
   async #readSlots(demand: Demand): Promise<void> {
@@ -90,7 +94,7 @@ export class Quotas {
     if (!rateLimit || this.#rates.has(rateLimit.name)) return;
     const recent = await this.#work.sql.first<{ uses: number | null; nextFreeAt: number | null }>(sql`
       select cast(sum(uses) as bigint) as uses, min(free_at) as next_free_at from rate_uses
-      where name = ${rateLimit.name} and free_at > ${this.#work.now}`);
+      where name = ${rateLimit.name} and free_at > ${this.#now}`);
     const room = rateLimit.max - (recent?.uses ?? 0);
     this.#rates.set(rateLimit.name, { room, taken: 0, perMs: rateLimit.perMs, nextFreeAt: recent?.nextFreeAt ?? null });
   }

@@ -1,6 +1,7 @@
 import type { Order } from "../../engine/contracts/ledger.js";
 import { byUrgency, Lane, type Lease, type Task, type TaskKey } from "../../engine/state/task.js";
 import type { Want } from "../sql/driver.js";
+import { oneOf, sql } from "../sql/query.js";
 import { toTask } from "../sql/rows.js";
 import type { Work } from "../sql/work.js";
 
@@ -11,23 +12,26 @@ import type { Work } from "../sql/work.js";
 export class Tickets {
   /** The tasks that the claim may choose from, locked. */
   readonly candidates: Task[] = [];
+  /** The tickets whose tasks are ready, but locked by another transaction. They are worth another try soon. */
+  readonly contested: TaskKey[];
   readonly #work: Work;
   readonly #good: Task[];
 
-  private constructor(work: Work, good: Task[]) {
+  private constructor(work: Work, good: Task[], contested: TaskKey[]) {
+    this.contested = contested;
     this.#work = work;
     this.#good = good;
   }
 
   /** Finds the tickets whose tasks are ready. A late or doubled ticket is not one of them, and so does nothing. */
   static async check(work: Work, { tickets: keys = [], demands }: Order, wants: readonly Want[]): Promise<Tickets> {
-    await work.lock(keys);
+    const contested = await lockFree(work, keys);
     const named = new Set(keys.map(({ runId, item }) => work.changes.get(runId, item)));
     const served = new Set(demands.flatMap(({ pipes }) => pipes));
     const good = [...named].filter(
       (task): task is Task => task?.state === "ready" && task.lane !== Lane.suspects && served.has(task.pipe),
     );
-    const tickets = new Tickets(work, good.sort(byUrgency));
+    const tickets = new Tickets(work, good.sort(byUrgency), contested);
 
     const lanes = wants.flatMap((want) => {
       if (want.lane === Lane.suspects) return [want];
@@ -50,8 +54,23 @@ export class Tickets {
       const last = left.findLastIndex((task) => sameLane(task, lease));
       if (last >= 0) changes.mark({ ...(left.splice(last, 1)[0] as Task), sentAt: null });
     }
-    return left.map(({ runId, item }) => ({ runId, item }));
+    return [...left, ...this.contested].map(({ runId, item }) => ({ runId, item }));
   }
+}
+
+/**
+ * Locks those of the tasks that are free, and returns the ready ones that are not. A claim comes last in its
+ * transaction, which holds other tasks by then, so waiting for these could deadlock.
+ */
+async function lockFree({ changes, sql: writer }: Work, keys: readonly TaskKey[]): Promise<TaskKey[]> {
+  const unknown = keys.filter((key) => !changes.knows(key));
+  if (unknown.length > 0) for (const values of await writer.lockTasks(unknown, true)) changes.load(toTask(values));
+  const missed = unknown.filter((key) => !changes.knows(key));
+  if (missed.length === 0) return [];
+  // The `|| ''` keeps the planner to the primary key, and off the index of all ready tasks.
+  const ready = await writer.all<TaskKey>(sql`
+    select run_id, item from tasks where run_id ${oneOf(missed.map(({ runId }) => runId))} and state || '' = 'ready'`);
+  return missed.filter((key) => ready.some(({ runId, item }) => runId === key.runId && item === key.item));
 }
 
 function sameLane(a: Pick<Task, "pipe" | "lane">, b: Pick<Task, "pipe" | "lane">): boolean {

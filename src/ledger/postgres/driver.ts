@@ -54,6 +54,12 @@ export async function openPostgres(options: PostgresOptions): Promise<Driver> {
   }
 }
 
+/** The server's clock, carried on from one reading. */
+function runningFrom(reading: number): Pick<Clock, "now"> {
+  const readAt = performance.now();
+  return { now: () => reading + Math.floor(performance.now() - readAt) };
+}
+
 class PostgresDriver implements Driver {
   readonly dialect = "postgres";
   readonly reader: Session;
@@ -72,11 +78,13 @@ class PostgresDriver implements Driver {
       `${common} set default_transaction_read_only = on; set idle_in_transaction_session_timeout = '10min'`,
     );
     // The hot tables swing from empty to huge, and a plan made for the one is ruinous for the other. Every statement
-    // of the ledger's is meant to walk an index.
+    // of the ledger's is meant to walk an index. A session that is sending to a frozen process does not count as idle,
+    // so it has a timeout of its own.
     this.#writers = new Pool(
       url,
       2,
       `${common} set idle_in_transaction_session_timeout = ${idleMs}; set plan_cache_mode = force_generic_plan;
+      set tcp_user_timeout = ${idleMs};
       set enable_seqscan = off; set enable_bitmapscan = off; set enable_hashjoin = off; set enable_mergejoin = off;
       select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'`,
     );
@@ -95,7 +103,7 @@ class PostgresDriver implements Driver {
       let result: T;
       try {
         const [now, fence] = (await script(client, BEGIN))[0] as [number, number];
-        writer = new PostgresWriter(client, schema, clock?.now() ?? now, fence);
+        writer = new PostgresWriter(client, schema, clock ?? runningFrom(now), fence);
         result = await work(writer);
       } catch (error) {
         // The connection broke before any commit was sent, so a new one may simply try again.
