@@ -59,7 +59,17 @@ services:
   s3:
     image: chrislusf/seaweedfs:4.18
     restart: unless-stopped
-    command: [server, -s3, -dir=/data, -ip=s3, -master.peers=none, -master.telemetry=false, -volume.max=0, -master.volumeSizeLimitMB=1024]
+    command:
+      [
+        server,
+        -s3,
+        -dir=/data,
+        -ip=s3,
+        -master.peers=none,
+        -master.telemetry=false,
+        -volume.max=0,
+        -master.volumeSizeLimitMB=1024,
+      ]
     environment:
       AWS_ACCESS_KEY_ID: millrace
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET}
