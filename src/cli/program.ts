@@ -6,6 +6,7 @@ import { addKeys } from "./commands/keys.js";
 import { addKitCommands, advertiseKitCommands } from "./commands/kits.js";
 import { addRun } from "./commands/run.js";
 import { addRuns } from "./commands/runs.js";
+import { addSchedules } from "./commands/schedules.js";
 import { addServe } from "./commands/serve.js";
 import { addStorage } from "./commands/storage.js";
 import { Invocation } from "./invocation.js";
@@ -22,7 +23,8 @@ export async function execute(args: string[]): Promise<number> {
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ writeOut: print });
   const cli = new Invocation(() => program.opts());
-  for (const add of [addInit, addServe, addRun, addRuns, addDead, addKeys, addStorage, addDoctor]) add(program, cli);
+  for (const add of [addInit, addServe, addRun, addRuns, addDead, addSchedules, addKeys, addStorage, addDoctor])
+    add(program, cli);
 
   // Only the config knows the kits' commands. It is slow to load, so it is asked about unknown words alone.
   const early = withSharedFlags(new Command());
