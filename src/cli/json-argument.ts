@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
+import { requireExactNumbers } from "../engine/values/exact-numbers.js";
 import { reasonOf, wrongUse } from "./failure.js";
 
 /** The value of an argument that is JSON itself, `@file`, or `-` for standard input. `place` names it in messages. */
@@ -29,12 +30,7 @@ function decode(bytes: Uint8Array, source: string): string {
 
 function parse(text: string, source: string, advice = ""): unknown {
   const value = parseSyntax(text, source, advice);
-  // An account number that lost its last digits would look right, and be wrong.
-  for (const [token] of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|\d[\d.eE+-]*/g)) {
-    if (/^\d+$/.test(token) && !Number.isSafeInteger(Number(token))) {
-      throw wrongUse(`${source}: ${token.slice(0, 40)} has too many digits for a number. Put it in quotes.`);
-    }
-  }
+  requireExactNumbers(text, source);
   return value;
 }
 

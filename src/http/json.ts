@@ -1,4 +1,5 @@
 import { type Limits, tooLarge } from "../engine/limits.js";
+import { requireExactNumbers } from "../engine/values/exact-numbers.js";
 import { MillraceError } from "../pipeline/millrace-error.js";
 
 /** Reads UTF-8 JSON, and refuses it at the first chunk that passes a limit. No text at all gives nothing. */
@@ -21,8 +22,15 @@ export async function readJson(
     text += piece;
   }
   text += decode();
+  if (text === "") return undefined;
+  const value = parse(text, subject);
+  requireExactNumbers(text, subject);
+  return value;
+}
+
+function parse(text: string, subject: string): unknown {
   try {
-    return text === "" ? undefined : JSON.parse(text);
+    return JSON.parse(text);
   } catch (error) {
     throw new MillraceError("invalid-input", `${subject} is not valid JSON: ${(error as Error).message}`);
   }

@@ -21,11 +21,13 @@ function form(...parts) {
 describe.each(setups)("submitting on $name", (setup) => {
   const scan = new File(["nội dung"], "Hợp đồng.pdf");
   const scanned = { name: "Hợp đồng.pdf", mediaType: "application/pdf", text: "nội dung" };
+  const longNumbers = { loan: '"12345678901234567890', largest: Number.MAX_SAFE_INTEGER, rate: 0.1 + 0.2 };
   const named = `?filename=${encodeURIComponent("scans/Hợp đồng.pdf".normalize("NFD"))}`;
 
   test.each([
     ["JSON", "", { json: { a: 1 } }, { data: { a: 1 } }],
     ["JSON behind a byte order mark", "", { body: '\ufeff{"a":1}', headers: JSON_TYPE }, { data: { a: 1 } }],
+    ["long numbers that lose nothing", "", { json: longNumbers }, { data: longNumbers }],
     ["no body", "", {}, { data: {} }],
     ["an empty JSON body", "", { body: "", headers: JSON_TYPE }, { data: {} }],
     ["text", "", { body: "hello" }, { data: {}, name: "file", mediaType: "text/plain", text: "hello" }],
@@ -101,6 +103,14 @@ describe.each(setups)("submitting on $name", (setup) => {
       [LOANS, json('{"amount":"x"}'), 400, "invalid-input", "amount"],
       [LOANS, { body: '{"amount":1}', headers: CURL_TYPE }, 400, "invalid-input", "Content-Type: application/json"],
       [ECHO, json("{"), 400, "invalid-input", "not valid JSON"],
+      [
+        ECHO,
+        json('{"a":"\\\\","loan":-9007199254740993}'),
+        400,
+        "invalid-input",
+        "9007199254740993 has too many digits",
+      ],
+      [ECHO, form(["input", '{"loan":12345678901234567890}']), 400, "invalid-input", "Put it in quotes"],
       [ECHO, json("null"), 400, "invalid-input", "JSON object"],
       [ECHO, json(Buffer.from('{"a":"\xff"}', "latin1")), 400, "invalid-input", "UTF-8"],
       [ECHO, json(`{"a":"${big}"}`), 413, "too-large", "limits.valueSize"],
