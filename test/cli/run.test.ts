@@ -8,7 +8,7 @@ const inOrder = (runs) => runs.toSorted((a, b) => (a.id < b.id ? -1 : 1));
 
 test("a folder is taken whole and in order, without junk or the data folder; --json holds runs alone", async () => {
   const files = { "in/b.txt": "b", "in/a/z.txt": "z", "in/.hidden": "h", "in/c.txt": "bad" };
-  const site = shop({ ...files, "in/.DS_Store": "", "in/._b.txt": "", "in/data/old": "" });
+  const site = shop({ ...files, "in/.DS_Store": "", "in/._b.txt": "", "in/@eaDir/b.txt": "", "in/data/old": "" });
   symlinkSync("..", path.join(site.folder, "in/a/loop"));
 
   const { code, stdout, stderr } = await site.run(["--json", "run", "echo", "in", "--data-dir", "in/data"]);

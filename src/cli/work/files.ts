@@ -1,9 +1,7 @@
 import { readdir, realpath, stat } from "node:fs/promises";
 import path from "node:path";
+import { isJunk } from "../../triggers/folder/junk.js";
 import { reasonOf } from "../failure.js";
-
-/** What systems and editors leave in folders. Other hidden files are the user's, and are taken. */
-const JUNK = /^(\.DS_Store|Thumbs\.db|desktop\.ini|__MACOSX|\.git|\._.*|~\$.*|\.~lock\..*#|.*\.(part|crdownload))$/i;
 
 /** The files that some paths stand for, and a sentence on each path that could not be read. */
 export interface Found {
@@ -31,7 +29,7 @@ export async function findFiles(paths: readonly string[], dataDir: string): Prom
     const real = await realpath(folder);
     if (closedFolders.has(real)) return;
     closedFolders.add(real);
-    const names = (await readdir(folder)).filter((name) => !JUNK.test(name)).sort();
+    const names = (await readdir(folder)).filter((name) => !isJunk(name)).sort();
     for (const name of names) await visit(path.join(folder, name), false);
   }
 

@@ -1,18 +1,12 @@
 import type { BigIntStats } from "node:fs";
 import { lstat } from "node:fs/promises";
+import { isJunk } from "./junk.js";
 
 /**
  * A path within the watched folder, with `/` between its parts and one character for each byte, so that a name which
  * is not UTF-8 can still be opened. The folder itself is the empty path.
  */
 export type RawPath = string;
-
-/** Hidden files, those of unfinished transfers and of editors, and what desktops and NAS boxes leave behind. */
-const IGNORED = [
-  /^(\.|~\$)/,
-  /(\.(part|partial|filepart|crdownload|download|tmp)|~)$/i,
-  /^(thumbs\.db|desktop\.ini|__MACOSX|@eaDir|#recycle|#snapshot|\$recycle\.bin|lost\+found|System Volume Information)$/i,
-];
 
 /** The watched folder on the disk. */
 export class Folder {
@@ -45,9 +39,9 @@ export function readable(path: RawPath): string {
   return Buffer.from(path, "latin1").toString().normalize("NFC");
 }
 
-/** Whether a file or folder of this name is never taken. */
+/** Whether a file or folder of this name is never taken. Copying tools such as rsync write under hidden names. */
 export function isIgnored(name: string): boolean {
-  return IGNORED.some((pattern) => pattern.test(name));
+  return name.startsWith(".") || isJunk(name);
 }
 
 /** Text that differs once a file has been written to or replaced. Copying tools can set `mtime`, but not `ctime`. */
