@@ -59,7 +59,7 @@ export function assemble(settings: Settings, { ledger, pipes, blobs }: Seams): A
   const catalogue = new Catalogue(pipelines, settings.retentionMs);
   const waiters = new Waiters(ledger);
   const lifecycle = new Lifecycle(engine, settings, catalogue, pipes);
-  const unwatch = ledger.watch((news) => logFailures(log, news));
+  const unwatch = ledger.watch((news) => settings.logsFailedRuns && logFailures(log, news));
   pipes.attach(engine);
 
   async function close(): Promise<void> {

@@ -40,6 +40,8 @@ export interface Settings {
   publicUrl: string | undefined;
   apiKey: Secret | undefined;
   log: LogLevel | Logger;
+  /** Off for a caller that reports failed runs itself. */
+  logsFailedRuns: boolean;
   blobs: Blobs | undefined;
   pipes: Pipes | undefined;
   clock: Clock;
@@ -112,6 +114,7 @@ export function resolveSettings(config: Config, flags: Flags = {}, env: NodeJS.P
     publicUrl: setting("publicUrl", "MILLRACE_PUBLIC_URL", publicUrl),
     apiKey: setting("apiKey", "MILLRACE_API_KEY", apiKey),
     log: setting("log", "MILLRACE_LOG", log) ?? "info",
+    logsFailedRuns: true,
     blobs: implementation(config.blobs, "put", "blobs"),
     pipes: implementation(config.pipes, "serve", "pipes"),
     clock: implementation(config.clock, "after", "clock") ?? systemClock,

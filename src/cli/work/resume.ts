@@ -7,8 +7,9 @@ export const WAIT_FLAG = ["--wait", "work on it here, and wait for the end"] as 
 
 /** Opens the app for a command that may go on to work on runs. */
 export async function withWorkingApp(cli: Invocation, work: (app: App) => Promise<void>): Promise<void> {
-  const { forForeground } = await import("./work-on.js");
-  await cli.withApp(work, forForeground(await cli.settings()));
+  const settings = await cli.settings();
+  // A failed run is printed, so only a logger of the user's own, which may write elsewhere, needs it as well.
+  await cli.withApp(work, { ...settings, logsFailedRuns: typeof settings.log !== "string" });
 }
 
 /** Works on runs that have been set going again, until they end. */

@@ -1,8 +1,5 @@
 import { constants } from "node:os";
 import type { App } from "../../app/app.js";
-import { createLogger } from "../../app/logger.js";
-import type { Settings } from "../../app/settings.js";
-import type { Logger } from "../../pipeline/context.js";
 import type { Invocation } from "../invocation.js";
 import { Shutdown } from "../shutdown.js";
 import { note } from "../terminal/streams.js";
@@ -37,17 +34,6 @@ export async function workOn(
   if (shutdown.signal && ended < total) cli.exitCode = 128 + constants.signals[shutdown.signal];
   else if (total > 1)
     note(`${ended - failed} succeeded, ${failed} failed, in ${elapsed(performance.now() - startedAt)}.`);
-}
-
-/** The settings for working in the foreground, where a failed run is printed and need not be logged as well. */
-export function forForeground(settings: Settings): Settings {
-  if (typeof settings.log !== "string") return settings;
-  const log = createLogger(settings.log);
-  const error = (...args: unknown[]) => {
-    if (!String(args[1]).startsWith("A run failed")) Reflect.apply(log.error, log, args);
-  };
-  const [debug, info, warn, child] = [log.debug.bind(log), log.info.bind(log), log.warn.bind(log), log.child.bind(log)];
-  return { ...settings, log: { debug, info, warn, error, child } satisfies Logger };
 }
 
 function tellOfUnfinished({ unfinished, tally }: Foreground): void {
