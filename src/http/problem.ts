@@ -16,6 +16,7 @@ const REFUSALS: Record<ErrorCode, { status: number; detail?: string; headers?: R
   unavailable: { status: 503, headers: TRY_LATER, detail: "The server's storage is out of service. Try again soon." },
   closed: { status: 503, headers: TRY_LATER, detail: "The server is shutting down. Try again soon." },
   "storage-full": { status: 507, detail: "The server's storage is full. Try again once there is room." },
+  "blob-missing": { status: 500, detail: "A file is missing from the server's storage. Its log says which." },
   "invalid-config": undefined,
 };
 

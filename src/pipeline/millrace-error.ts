@@ -9,6 +9,7 @@ export type ErrorCode =
   | "too-large"
   | "backlog-full"
   | "storage-full"
+  | "blob-missing"
   | "unavailable"
   | "fenced"
   | "closed";

@@ -1,10 +1,15 @@
 import { once } from "node:events";
+import { rmSync } from "node:fs";
 import { connect } from "node:net";
+import path from "node:path";
 import { text } from "node:stream/consumers";
 import { pino } from "pino";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { Download, defineKit, defineRoute, MillraceError, pipeline, serve } from "../../src/index.js";
+import { documents } from "../../src/kits/documents/index.js";
+import { docx } from "../documents/files.js";
+import { tempFolder } from "../support/folders.js";
 import { openApp, setups } from "../support/setups.js";
 import { echo, loans, problem, startServer } from "./support.js";
 
@@ -175,4 +180,19 @@ describe.each(setups)("the server on $name", (setup) => {
     );
     expect(Object.keys(api.components.schemas).sort()).toEqual(["Pipeline", "Problem", "Run", "Schema"]);
   });
+});
+
+test("a blob that the store has lost is the server's fault, and its place is not told", async () => {
+  const site = { dataDir: tempFolder() };
+  const { app, get } = await startServer(site, { pipelines: [echo, documents()], log: "silent" });
+  const stored = await app.submit("documents", { file: docx("A contract") });
+  const large = await app.submit("echo", { input: { text: "x".repeat(100_000) } });
+  await Promise.all([app.wait(stored.id), app.wait(large.id)]);
+  rmSync(path.join(app.settings.dataDir, "blobs"), { recursive: true });
+
+  for (const route of [`documents/${stored.id}/file`, `runs/${stored.id}/file`, `runs/${large.id}/result`]) {
+    const reply = await get(`/v1/${route}`);
+    expect(reply).toMatchObject(problem(500, "blob-missing"));
+    expect(reply.body.detail).not.toContain(app.settings.dataDir);
+  }
 });

@@ -86,7 +86,10 @@ export class Vault {
   }
 
   async open(blob: BlobRef): Promise<Readable> {
-    return this.#store.get(await this.#locate(blob));
+    return this.#store.get(await this.#locate(blob)).catch((cause) => {
+      // The ledger knows this blob, so the store has lost it: no mistake of the caller's.
+      throw hasCode(cause, "not-found") ? new MillraceError("blob-missing", cause.message, { cause }) : cause;
+    });
   }
 
   async bytes(blob: BlobRef): Promise<Buffer> {

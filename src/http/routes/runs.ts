@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Download } from "../../engine/kit.js";
 import { RUN_STATUSES } from "../../engine/run.js";
-import { hasCode, MillraceError } from "../../pipeline/millrace-error.js";
+import { MillraceError } from "../../pipeline/millrace-error.js";
 import { ownerFilter, pipelineFilter, visibleRun } from "../access.js";
 import { route } from "../route.js";
 import { detailsSchema, fields, filter, pageFields, pageOf, runSchema } from "../schemas.js";
@@ -58,10 +58,7 @@ export const runRoutes = [
     async handler(call) {
       const { file } = await visibleRun(call);
       if (!file) throw new MillraceError("not-found", "The run was submitted without a file.");
-      const content = await call.app.openBlob(file).catch((cause) => {
-        throw hasCode(cause, "not-found") ? new Error("A run's file is missing from the blobs", { cause }) : cause;
-      });
-      return new Download(content, file);
+      return new Download(await call.app.openBlob(file), file);
     },
   }),
 
