@@ -24,6 +24,7 @@ describe.each(setups)("the documents routes on $name", (setup) => {
     expect((await list({ "field.amount.gte": "100", "field.amount.lt": "900", limit: "5" })).items).toMatchObject([
       { id },
     ]);
+    expect((await list({ q: "dang", pipeline: "", since: "", limit: "", cursor: "" })).items).toHaveLength(2);
     for (const query of [{ loan: "17" }, { "metadata.loan": ["17", "18"] }]) {
       await expect(list(query)).rejects.toMatchObject({ code: "invalid-input" });
     }

@@ -6,17 +6,21 @@ import { type DocumentFilter, invalid } from "./store/filter.js";
 
 const EXPORT_TYPES = { csv: "text/csv; charset=utf-8", jsonl: "application/jsonl; charset=utf-8" };
 
+/** Left empty, as a search form sends `?pipeline=`, a parameter counts as absent. */
+const optional = <Value extends z.ZodType>(value: Value) =>
+  z.preprocess((given) => (given === "" ? undefined : given), value.optional()).optional();
+
 const filters = {
-  q: z.string().optional().describe("Words to search for, regardless of case and accents."),
-  pipeline: z.string().optional(),
-  since: z.string().optional().describe("Stored on or after this ISO date or time."),
-  until: z.string().optional().describe("Stored on or before this ISO date or time."),
+  q: optional(z.string()).describe("Words to search for, regardless of case and accents."),
+  pipeline: optional(z.string()),
+  since: optional(z.string()).describe("Stored on or after this ISO date or time."),
+  until: optional(z.string()).describe("Stored on or before this ISO date or time."),
 };
 
 const listQuery = z.looseObject({
   ...filters,
-  limit: z.coerce.number().int().min(1).max(1000).optional(),
-  cursor: z.string().optional(),
+  limit: optional(z.coerce.number().int().min(1).max(1000)),
+  cursor: optional(z.string()),
 });
 
 const exportQuery = z.looseObject({ ...filters, format: z.enum(["csv", "jsonl"]).default("csv") });
