@@ -19,6 +19,13 @@ test.each([
   ["120 tháng.", 120],
   ["1,2 tỷ đồng", 1_200_000_000],
   ["850 triệu", 850_000_000],
+  ["850tr", 850_000_000],
+  ["120 trđ", 120_000_000],
+  ["500k", 500_000],
+  ["USD 1.5M", 1_500_000],
+  ["2bn", 2_000_000_000],
+  ["4.5m", 4.5],
+  ["3 trang", 3],
   ["-$40.10", -40.1],
   ["(1,200.00)", -1200],
 ])("%s is the number %d", (text, value) => {
@@ -32,6 +39,8 @@ test.each([
   ["85O.000.000", "not a plain number"],
   ["850. 000.000", "not a plain number"],
   ["1 tỷ 200 triệu", "not a plain number"],
+  ["1tr5", "not a plain number"],
+  ["5 trăm triệu", "not a plain number"],
   ["25/12/2026", "not a plain number"],
   ["12345678901234567890", "too long"],
 ])("%s is not guessed at as a number", (text, problem) => {
@@ -82,9 +91,45 @@ test.each<[string, FieldRule, unknown]>([
   ["It expires on 31 December 2026.", { label: ["Hết hạn", "expires on"], type: "date" }, "2026-12-31"],
   ["Ref HS-1, Số hồ sơ: HS-2025-004817 (mới)", { label: "Số hồ sơ", pattern: /HS-[\d-]+/ }, "HS-2025-004817"],
   ["rent of USD 1,275.50 a month", { pattern: /rent of (.+)/g, type: "number" }, 1275.5],
+  ["Họ tên: Lê An   Giới tính: Nam", { label: "Họ tên" }, "Lê An"],
+  ["Họ tên: Lê An....... giới tính: Nam", { label: "Họ tên" }, "Lê An"],
+  ["Họ tên: ....... Giới tính: Nam", { label: "Họ tên" }, null],
+  ["Số CCCD: 001099012345 Ngày cấp: 25/03/2021", { label: "Số CCCD" }, "001099012345"],
+  ["Ngày sinh: ....... Ngày cấp: 25/03/2021", { label: "Ngày sinh", type: "date" }, null],
+  ["Ngày sinh:\t\tNgày cấp: 25/03/2021", { label: "Ngày sinh", type: "date" }, null],
+  ["Giờ: từ 10:30, xem https://a.vn", { label: "Giờ" }, "từ 10:30, xem https://a.vn"],
+  ["Điều 12: Phạt", { label: "Điều 1" }, null],
+  ["Họ tên\tKỳ hạn\tSố tiền\nLê An\t12\t5.000.000", { label: "Họ tên" }, "Lê An"],
+  ["STT\tKỳ hạn\tSố tiền (VNĐ)\n1\t12\t500.000", { label: "Số tiền", type: "number" }, 500_000],
+  ["Name\tLan\tCity\tHuế\nBorn\t1990\tPhone\t0901", { label: "City" }, "Huế"],
+  ["Name\tLan\n2. Born\t1990", { label: "Name" }, "Lan"],
+  ["Họ tên\nNgày sinh\t25/03/1990", { label: "Họ tên" }, null],
+  ["Ngày sinh: 05/03/1990", { label: "Ngày sinh", type: "date" }, "1990-03-05"],
+  ["Ký tại Huế, ngày 05/03/2026", { label: "Ký tại", type: "date" }, "2026-03-05"],
+  ["Ref HS-12", { pattern: "HS-\\d+" }, "HS-12"],
   ["Nothing here", { label: "Total", type: "number" }, null],
 ])("in %j, %o finds %j", (text, rule, value) => {
   expect(find(text, rule)).toEqual({ value, warnings: [] });
+});
+
+test.each([
+  ["Lê Văn An Giới tính: Nam", "Lê Văn An"],
+  ["LÊ VĂN AN Số CCCD: 0123", "LÊ VĂN AN"],
+  ["Lê An SĐT: 0901", "Lê An"],
+  ["John Smith Date of Birth: 1990", "John Smith"],
+  ["27 Lê Lợi, Huế Điện thoại / Phone: 0901", "27 Lê Lợi, Huế"],
+])("the end of the value in %j is guessed, with a warning", (line, value) => {
+  expect(find(`Bên A: ${line}`, { label: "Bên A" })).toEqual({ value, warnings: [expect.stringContaining("guess")] });
+});
+
+test.each([
+  ["Name: John Smith Phone Number: 0901", { name: "John Smith", phone: "0901" }],
+  ["Name\tPhone number\nJohn Smith\t0901", { name: "John Smith", phone: "0901" }],
+  ["Name\t\tPhone number\t0901", { name: null, phone: "0901" }],
+  ["Name Phone number\nJohn Smith 0901", { name: null, phone: null }],
+])("in %j, one rule's label is no part of another's value", (text, fields) => {
+  const rules = { name: { label: "Name" }, phone: { label: "Phone number" } };
+  expect(findFields({ text, form: [], rules, conventions: {} })).toEqual({ fields, warnings: [] });
 });
 
 test("form fields are found by name or caption, and before the printed text", () => {

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { configError, type Duration, type JsonObject, type RunFile, suggest } from "../../index.js";
 import type { Conventions, FieldRules } from "./fields/rules.js";
-import { findLanguage, type Language, missingLanguageAdvice } from "./ocr/languages.js";
+import { findLanguage, type Language, missingLanguageAdvice, tesseractCode } from "./ocr/languages.js";
 import { defaultOcrConcurrency } from "./pool/pools.js";
 import { DEFAULT_LIMITS, type Limits } from "./read/limits.js";
 
@@ -63,13 +63,21 @@ function choice<const Choices extends readonly string[]>(choices: Choices) {
   return z.enum(choices, { error: ({ input }) => `expected ${expected}, not "${String(input)}".` }).optional();
 }
 
+function isPattern(value: unknown): boolean {
+  try {
+    return typeof value === "string" ? value !== "" && Boolean(new RegExp(value)) : value instanceof RegExp;
+  } catch {
+    return false;
+  }
+}
+
 const count = z.int("expected a whole number of 1 or more.").min(1).optional();
 const conventions = { dateOrder: choice(["dmy", "mdy"]), decimalMark: choice([".", ","]) };
 const label = z.string().regex(/[\p{L}\p{N}]/u, "a label needs a letter or a digit.");
 
 const rule = strictObject({
   label: z.union([label, z.array(label).min(1)], "expected text, or a list of texts.").optional(),
-  pattern: z.instanceof(RegExp, { error: String.raw`expected a regular expression, such as /HS-\d+/.` }).optional(),
+  pattern: z.custom(isPattern, String.raw`expected a regular expression, such as /HS-\d+/.`).optional(),
   type: choice(["text", "number", "date"]),
   ...conventions,
 }).refine(({ label, pattern }) => label ?? pattern, 'give a label or a pattern, such as { label: "Total" }.');
@@ -102,7 +110,7 @@ export function settingsFrom(options: StepsOptions, place: string): Settings {
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
   if (issue) throw mistake(issue.path.join("."), issue.message);
 
-  const languages = [...new Set(options.languages ?? ["vie", "eng"])].map((code) => {
+  const languages = [...new Set(options.languages?.map(tesseractCode) ?? ["vie", "eng"])].map((code) => {
     const language = findLanguage(code, options.languageFolder);
     if (language) return language;
     throw mistake("languages", `there is no OCR model for "${code}". ${missingLanguageAdvice(code)}`);

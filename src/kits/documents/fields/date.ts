@@ -16,8 +16,11 @@ const FORMATS = [
   String.raw`(?<![a-z])${MONTH_NAME}[\s./-]*${DAY}[\s,/-]+${YEAR}`,
 ].map((format) => new RegExp(String.raw`(?<!\d)${format}(?!\d)`));
 
-/** Reads the first date in `text`, as `YYYY-MM-DD`. */
-export function parseDate(text: string, { dateOrder }: Conventions = {}): Parsed<string> | undefined {
+/** Vietnamese puts the day first, which settles `Ngày sinh: 05/03/1990`. */
+const DAY_FIRST = /(?<!\p{L})ng[àa]y(?!\p{L})/iu;
+
+/** Reads the first date in `text`, as `YYYY-MM-DD`. `caption` is the label that introduced it. */
+export function parseDate(text: string, { dateOrder }: Conventions = {}, caption = ""): Parsed<string> | undefined {
   const folded = fold(text);
   const [match] = FORMATS.map((format) => format.exec(folded))
     .filter((found) => found !== null)
@@ -38,7 +41,9 @@ export function parseDate(text: string, { dateOrder }: Conventions = {}): Parsed
   const [value, other] = new Set(readings.filter((reading) => typeof reading === "string"));
   if (!value)
     return { problem: `"${written}" is not a real date${first && dateOrder ? ` in ${dateOrder} order` : ""}` };
-  if (other)
+  const saysDayFirst =
+    DAY_FIRST.test(caption) || DAY_FIRST.test(text.slice(Math.max(0, match.index - 20), match.index));
+  if (other && !saysDayFirst)
     return { problem: `"${written}" could be ${value} or ${other}; set the option dateOrder to "dmy" or "mdy"` };
   return { value };
 }

@@ -1,7 +1,7 @@
 import { createContext, Script } from "node:vm";
 import type { FormEntry } from "../read/source.js";
 import { parseDate } from "./date.js";
-import { LabelledText } from "./labels.js";
+import { LabelledText, type Place } from "./labels.js";
 import { parseNumber } from "./number.js";
 import type { Conventions, FieldRule, FieldRules, FieldValue, Parsed } from "./rules.js";
 
@@ -20,23 +20,24 @@ export function findFields({ text, form, rules, conventions }: FieldSearch): {
   fields: Record<string, FieldValue>;
   warnings: string[];
 } {
-  const labelled = new LabelledText(text, form);
+  const allLabels = Object.values(rules).flatMap(({ label }) => label ?? []);
+  const labelled = new LabelledText(text, form, allLabels);
   const warnings: string[] = [];
   const entries = Object.entries(rules).map(([name, rule]): [string, FieldValue] => {
-    const places =
-      rule.label === undefined ? [text, ...form.map(({ value }) => value)] : labelled.valuesOf([rule.label].flat());
+    const places = rule.label === undefined ? [{ value: text }, ...form] : labelled.valuesOf([rule.label].flat());
     const found = findField(places, {
       ...rule,
       dateOrder: rule.dateOrder ?? conventions.dateOrder,
       decimalMark: rule.decimalMark ?? conventions.decimalMark,
     });
     if (found && "problem" in found) warnings.push(`Field "${name}": ${found.problem}.`);
+    else if (found?.doubt) warnings.push(`Field "${name}": ${found.doubt}.`);
     return [name, found && "value" in found ? found.value : null];
   });
   return { fields: Object.fromEntries(entries), warnings };
 }
 
-function findField(places: readonly string[], rule: FieldRule): Parsed<string | number> | undefined {
+function findField(places: readonly Place[], rule: FieldRule): Parsed<string | number> | undefined {
   const candidates = rule.pattern ? matchesOf(rule.pattern, places) : places;
   if (!candidates) return { problem: `its pattern was stopped after ${PATTERN_TIMEOUT_MS / 1000} s; simplify it` };
   for (const candidate of candidates) {
@@ -44,25 +45,27 @@ function findField(places: readonly string[], rule: FieldRule): Parsed<string | 
     if (parsed) return parsed;
   }
   const [first] = candidates;
-  return first === undefined ? undefined : { problem: `there is no ${rule.type} in "${first.slice(0, 60)}"` };
+  return first === undefined ? undefined : { problem: `there is no ${rule.type} in "${first.value.slice(0, 60)}"` };
 }
 
-function parse(text: string, rule: FieldRule): Parsed<string | number> | undefined {
-  if (rule.type === "number") return parseNumber(text, rule);
-  if (rule.type === "date") return parseDate(text, rule);
-  return { value: text };
+function parse({ value, caption, cutFrom }: Place, rule: FieldRule): Parsed<string | number> | undefined {
+  if (rule.type === "number") return parseNumber(value, rule, caption);
+  if (rule.type === "date") return parseDate(value, rule, caption);
+  if (cutFrom === undefined) return { value };
+  return { value, doubt: `it is a guess where it ends in "${cutFrom.slice(0, 80)}"; add a rule for the next label` };
 }
 
 const guard = { context: createContext({}), script: new Script("work()") };
 
 /** The pattern's first match in each place, or nothing if it runs away. Only a script's timeout can interrupt one. */
-function matchesOf(pattern: RegExp, places: readonly string[]): string[] | undefined {
-  const composed = new RegExp(pattern.source.normalize("NFC"), pattern.flags.replace(/[gy]/g, ""));
+function matchesOf(pattern: RegExp | string, places: readonly Place[]): Place[] | undefined {
+  const { source, flags } = new RegExp(pattern);
+  const composed = new RegExp(source.normalize("NFC"), flags.replace(/[gy]/g, ""));
   guard.context.work = () =>
     places.flatMap((place) => {
-      const match = composed.exec(place);
+      const match = composed.exec(place.value);
       const value = (match?.slice(1).find((group) => group !== undefined) ?? match?.[0])?.trim();
-      return value ? [value] : [];
+      return value ? [{ value, caption: place.caption }] : [];
     });
   try {
     return guard.script.runInContext(guard.context, { timeout: PATTERN_TIMEOUT_MS });

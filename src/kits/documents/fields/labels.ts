@@ -1,5 +1,7 @@
 import type { FormEntry } from "../read/source.js";
-import { fold, wordsOf } from "../text/fold.js";
+import { fold } from "../text/fold.js";
+import { cellBelow, type Surroundings } from "./columns.js";
+import { labelPattern, Neighbours } from "./neighbours.js";
 
 const LONGEST_VALUE = 1000;
 
@@ -12,16 +14,27 @@ const LABEL_END = /^ *(?:\([^)\n]{0,60}\) *|\/[^:\t\n\d]{0,60}(?=[:\t]|\n|$))?(?
 /** Colons, dashes and dot leaders before a value. A dash that touches a digit is a minus sign. */
 const FILLER = /^(?:[ \t:：_…]|\.(?!\d)|(?<=\.)\.|[-–—](?=[ -]))*/;
 
-/** A value ends with its line or table cell, or at a sentence that starts another label. */
-const VALUE_END = /[\t\n]| \| |(?<=\S{2}[\p{Ll}\d])[.;,] +(?=\p{Lu}[\p{L} ]{0,30}:)/u;
+const CELL_END = /\t| \| /;
+
+/** Text in which a field's value may be. */
+export interface Place {
+  readonly value: string;
+  /** The label as the document has it, with any unit. */
+  readonly caption?: string;
+  /** The whole line, if it is a guess where the value ends and the next label starts. */
+  readonly cutFrom?: string;
+}
 
 /** Finds the values that labels introduce in one document. */
 export class LabelledText {
   readonly #text: string;
   readonly #folded: string;
   readonly #form: readonly FormEntry[];
+  readonly #neighbours: Neighbours;
 
-  constructor(text: string, form: readonly FormEntry[]) {
+  /** `allLabels` are those of every rule, since one field's label ends another's value. */
+  constructor(text: string, form: readonly FormEntry[], allLabels: readonly string[]) {
+    this.#neighbours = new Neighbours(allLabels);
     this.#text = text;
     this.#folded = fold(text);
     this.#form = form;
@@ -31,50 +44,60 @@ export class LabelledText {
    * What follows each use of the labels, the likeliest first: form fields, then labels set off by a colon or a table
    * cell, and only if there is none, the same words in running text. `limit` bounds the uses tried of each label.
    */
-  valuesOf(labels: readonly string[], limit = 200): string[] {
+  valuesOf(labels: readonly string[], limit = 200): Place[] {
     const inForm = labels.flatMap((label) => this.#inForm(label));
-    if (inForm.length > 0) return inForm.filter(Boolean);
+    if (inForm.length > 0) return inForm.filter(({ value }) => value !== "");
     const uses = labels.flatMap((label) => this.#inText(label, limit));
     const best = Math.max(...uses.map(({ rank }) => rank));
     return uses
       .filter(({ rank, value }) => value !== "" && (rank >= SET_OFF || best < SET_OFF))
-      .sort((a, b) => b.rank - a.rank)
-      .map(({ value }) => value);
+      .sort((a, b) => b.rank - a.rank);
   }
 
-  #inForm(label: string): string[] {
+  #inForm(label: string): Place[] {
     const wanted = spelling(label);
     const isNamed = ({ name, captions }: FormEntry) =>
       [name, ...captions, ...captions.flatMap((caption) => caption.split(/[/()]/))].map(spelling).includes(wanted);
-    return this.#form.filter(isNamed).map(({ value }) => value);
+    return this.#form.filter(isNamed).map(({ value }) => ({ value, caption: label }));
   }
 
-  #inText(label: string, limit: number): { value: string; rank: number }[] {
-    const words = wordsOf(label.normalize("NFC")).map(({ text }) => text);
-    const pattern = new RegExp(
-      String.raw`(?<![\p{L}\p{N}])${words.join(String.raw`[^\p{L}\p{N}]{0,4}`)}(?!\p{L})`,
-      "gu",
-    );
-    const uses: { value: string; rank: number }[] = [];
-    for (const { 0: written, index } of this.#folded.matchAll(pattern)) {
+  #inText(label: string, limit: number): (Place & { rank: number })[] {
+    const uses: (Place & { rank: number })[] = [];
+    for (const { 0: written, index } of this.#folded.matchAll(new RegExp(labelPattern(label), "gu"))) {
       const start = index + written.length;
       const rest = this.#text.slice(start, start + LONGEST_VALUE).replace(/^[.)](?=[ :\t])/, "");
-      const end = LABEL_END.exec(rest);
-      const isSetOff = end?.groups?.separator !== undefined;
+      const [after = "", below = ""] = rest.split(/\n+/, 2);
+      const before =
+        this.#text
+          .slice(Math.max(0, index - LONGEST_VALUE), index)
+          .split("\n")
+          .at(-1) ?? "";
+      const end = LABEL_END.exec(after);
+      const ending = end?.[0] ?? "";
+      const cell = cellBelow({ before, after, below }, this.#neighbours);
+      const isSetOff = cell !== undefined || end?.groups?.separator !== undefined;
       const startsLine = /(?:^|[\n\t/(]|[.;] )[^\p{L}]*$/u.test(this.#text.slice(Math.max(0, index - 12), index));
       const rank = (isSetOff ? SET_OFF : 0) + (startsLine ? 1 : 0);
-      const value = valueIn(rest.slice(end?.[0].length), rank > 0);
-      if (uses.push({ value, rank }) === limit) break;
+      const place =
+        cell === undefined ? this.#placeAfter({ before, after, below }, ending, rank > 0) : { value: cell.trim() };
+      if (uses.push({ ...place, caption: this.#text.slice(index, start) + ending, rank }) === limit) break;
     }
     return uses;
   }
-}
 
-function valueIn(rest: string, mayBeBelow: boolean): string {
-  const [line = "", below = ""] = rest.split(/\n+/, 2).map((part) => part.replace(FILLER, ""));
-  const isBelowALabel = /^[^:]{1,40}:(?!\d)/.test(below);
-  const value = line === "" && mayBeBelow && !isBelowALabel ? below : line;
-  return (value.split(VALUE_END, 1)[0] ?? "").replace(/(?:[_…]|\.\.)[ ._…]*$/, "").trim();
+  /** The value on the label's line or, if nothing follows the label, on the next. */
+  #placeAfter({ after, below }: Surroundings, ending: string, mayBeBelow: boolean): Place {
+    const beside = after.slice(ending.length).replace(FILLER, "");
+    const isBelowAnotherField = /^[^:]{1,40}:(?!\d)|\S\t+\S/.test(below);
+    const line = beside === "" && mayBeBelow && !isBelowAnotherField ? below.replace(FILLER, "") : beside;
+    const [cell = ""] = line.split(CELL_END, 1);
+    if (!/[:：]/.test(ending) && this.#neighbours.areLabels(cell)) return { value: "" };
+
+    const next = this.#neighbours.nextLabelIn(cell);
+    const upToNext = next ? cell.slice(0, next.index).replace(/(?<!\.)[.;,] +$| [-–—] +$/, "") : cell;
+    const value = upToNext.replace(/(?:[_…]|\.\.)[ ._…]*$/, "").trim();
+    return next?.isGuess ? { value, cutFrom: cell } : { value };
+  }
 }
 
 /** `Full name`, `full_name` and `fullName` are spelled alike. */

@@ -10,22 +10,33 @@ const BRACKET_BEFORE = new RegExp(String.raw`^\s*${CURRENCY}\(${CURRENCY}$`, "u"
 /** The dong has no decimals, which settles `500.000 đồng`. */
 const DONG_AFTER = /^\s*(?:đồng|dong|vn[dđ]|[đ₫])(?!\p{L})/iu;
 const DONG_BEFORE = /(?:vn[dđ]|₫)\s*$/iu;
+const DONG_IN_CAPTION = /\((?:đồng|dong|vn[dđ]|[đ₫])\)/iu;
+
+/** What shows that digits are only a part of what was written: a misread letter, a date, `5 trăm triệu`. */
+const GOES_ON = [
+  /^(?:[.,]?[OoIl]+[.,]?\d|[.,]?[Oo]{2,}(?!\p{L})|[.,] \d{3}[.,]\d| [.,]\d{3}|[/-]\d|[eE][+-]?\d)/u,
+  /^\s*(?:trăm|chục|vạn|hundred)(?!\p{L})/iu,
+];
+
+/** After a sum of money `m` is a million. Elsewhere it may be a metre. */
+const CURRENCY_BEFORE = /(?:\p{Sc}|\b[A-Z]{3}) ?$/u;
+const MILLION_LETTER = /^[mM](?![\p{L}\p{N}])/u;
 
 const SCALES: readonly (readonly [word: RegExp, exponent: number])[] = [
   [/^\s*(?:nghìn|ngàn) t[ỷỉ](?!\p{L})/iu, 12],
-  [/^\s*(?:t[ỷỉy]|billion)(?!\p{L}| lệ)/iu, 9],
-  [/^\s*(?:triệu|trieu|million)(?!\p{L})/iu, 6],
-  [/^\s*(?:nghìn|nghin|ngàn|thousand)(?!\p{L})/iu, 3],
+  [/^\s*(?:t[ỷỉy]|billion|bn)(?!\p{L}| lệ)/iu, 9],
+  [/^\s*(?:triệu|trieu|trđ?|million|mn)(?!\p{L})/iu, 6],
+  [/^(?:\s*(?:nghìn|nghin|ngàn|thousand)|k)(?!\p{L})/iu, 3],
 ];
 
-/** Reads the first number in `text`, in the Vietnamese, English or continental style. */
-export function parseNumber(text: string, { decimalMark }: Conventions = {}): Parsed<number> | undefined {
+/** Reads the first number in `text`, in the Vietnamese, English or continental style. `caption` is its label. */
+export function parseNumber(text: string, { decimalMark }: Conventions = {}, caption = ""): Parsed<number> | undefined {
   const match = DIGITS.exec(text);
   if (!match) return undefined;
   const [written] = match;
   const before = text.slice(0, match.index);
   const after = text.slice(match.index + written.length);
-  if (/^(?:[.,]?[OoIl]+[.,]?\d|[.,]?[Oo]{2,}(?!\p{L})|[.,] \d{3}[.,]\d| [.,]\d{3}|[/-]\d|[eE][+-]?\d)/u.test(after)) {
+  if (GOES_ON.some((pattern) => pattern.test(after))) {
     return { problem: `"${text.slice(match.index, match.index + 30).trim()}" is not a plain number` };
   }
 
@@ -33,8 +44,9 @@ export function parseNumber(text: string, { decimalMark }: Conventions = {}): Pa
     const digits = withDecimalMark(written, mark);
     return digits === undefined ? [] : [{ mark, digits }];
   });
-  const isDong = DONG_AFTER.test(after) || DONG_BEFORE.test(before);
-  const scale = SCALES.find(([word]) => word.test(after));
+  const isDong = DONG_AFTER.test(after) || DONG_BEFORE.test(before) || DONG_IN_CAPTION.test(caption);
+  const scales = CURRENCY_BEFORE.test(before) ? [...SCALES, [MILLION_LETTER, 6] as const] : SCALES;
+  const scale = scales.find(([word]) => word.test(after));
   const reading =
     new Set(readings.map(({ digits }) => digits)).size === 1
       ? readings[0]

@@ -11,7 +11,7 @@ export interface FieldRule extends Conventions {
   /** The words before the value, or the name of a form field. Case and accents are ignored. */
   readonly label?: string | readonly string[] | undefined;
   /** Matches the value, or holds it in its first group. With a label, it is tried on what follows the label. */
-  readonly pattern?: RegExp | undefined;
+  readonly pattern?: RegExp | string | undefined;
   /** Default `text`. A date is given as `YYYY-MM-DD`. */
   readonly type?: "text" | "number" | "date" | undefined;
 }
@@ -30,4 +30,4 @@ export type Fields<Rules extends FieldRules = FieldRules> = {
 type ValueOf<Type> = Type extends "number" ? number : string;
 
 /** A value, or why something that looks like one cannot be taken. Parsers give nothing when they see none. */
-export type Parsed<Value> = { readonly value: Value } | { readonly problem: string };
+export type Parsed<Value> = { readonly value: Value; readonly doubt?: string } | { readonly problem: string };

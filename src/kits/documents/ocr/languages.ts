@@ -13,6 +13,11 @@ const TESSERACT_CODES = new Map(
   Object.entries({ vi: "vie", en: "eng", fr: "fra", de: "deu", es: "spa", zh: "chi_sim", ja: "jpn", ko: "kor" }),
 );
 
+/** Tesseract's code for a language, which may have been given by its two letters. */
+export function tesseractCode(code: string): string {
+  return TESSERACT_CODES.get(code) ?? code;
+}
+
 /** Finds a language's model: in `folder` if it is there, or else in its `@tesseract.js-data` package. */
 export function findLanguage(code: string, folder?: string): Language | undefined {
   const folders = [...(folder === undefined ? [] : [resolve(folder)]), ...packageFolders(code)];
@@ -24,8 +29,6 @@ export function findLanguage(code: string, folder?: string): Language | undefine
 
 /** Says how to supply a language that was not found. */
 export function missingLanguageAdvice(code: string): string {
-  const meant = TESSERACT_CODES.get(code);
-  if (meant) return `Tesseract calls this language "${meant}".`;
   return `Run "npm install @tesseract.js-data/${code}", or put ${code}.traineddata in a folder and name it in languageFolder.`;
 }
 
