@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { survey } from "../../src/kits/documents/read/survey.js";
-import { docxParts, paragraph, run, sourceOf, zip } from "./files.js";
+import { docxParts, docxWithPictures, paragraph, run, sourceOf, zip } from "./files.js";
 
 const read = (body: string, related = {}) => survey({ source: sourceOf(zip(docxParts(body, related))), firstPage: 1 });
 const textOf = async (body: string, related = {}) => (await read(body, related)).pages[0].text;
@@ -39,6 +39,11 @@ test("named content controls are form values", async () => {
   expect(pages[0]).toMatchObject({ text: "Lan", form: [{ name: "name", value: "Lan", captions: ["Borrower"] }] });
 });
 
-test("a pasted scan gives a warning", async () => {
-  expect((await read("<w:p/>", { image: "" })).warnings).toEqual([expect.stringContaining("pictures are not read")]);
+test("large pictures are pages for OCR, a logo is not, and a metafile gives a warning", async () => {
+  const bytes = Buffer.from("picture");
+  const file = docxWithPictures("", ["logo.png", bytes, 3], ["card.jpeg", bytes, 8], ["chart.emf", bytes, 15]);
+  expect(await survey({ source: sourceOf(file), firstPage: 1 })).toMatchObject({
+    pages: [{ number: 1, ocr: "whole", picture: "word/media/card.jpeg" }],
+    warnings: [expect.stringContaining("EMF")],
+  });
 });

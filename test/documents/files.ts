@@ -78,7 +78,7 @@ export async function tiff(...pages: { image: Buffer; dpi?: [number, number]; is
 }
 
 /** A zip archive. With `declaredSize`, its entries lie about how large they are. */
-export function zip(files: Record<string, string>, declaredSize?: number): Buffer {
+export function zip(files: Record<string, string | Buffer>, declaredSize?: number): Buffer {
   const bodies: Buffer[] = [];
   const directory: Buffer[] = [];
   for (const [name, text] of Object.entries(files)) {
@@ -114,3 +114,17 @@ export function docxParts(body: string, related: Record<string, string> = {}): R
 
 /** A Word document with a paragraph for each line. */
 export const docx = (...lines: string[]) => zip(docxParts(lines.map(paragraph).join("")));
+
+/** A Word document that shows these files after its body, each as a square with sides of so many centimetres. */
+export function docxWithPictures(body: string, ...pictures: [name: string, content: Buffer, side: number][]): Buffer {
+  const drawings = pictures.map(
+    ([name, , side]) =>
+      `<w:p><w:drawing><w:extent cx="${side * 360_000}" cy="${side * 360_000}"/><w:blip w:embed="${name}"/></w:drawing></w:p>`,
+  );
+  const links = pictures.map(([name]) => `<Relationship Id="${name}" Type="image" Target="media/${name}"/>`);
+  return zip({
+    ...docxParts(body + drawings.join("")),
+    "word/_rels/main.xml.rels": `<Relationships>${links.join("")}</Relationships>`,
+    ...Object.fromEntries(pictures.map(([name, content]) => [`word/media/${name}`, content])),
+  });
+}

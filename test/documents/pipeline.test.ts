@@ -4,7 +4,7 @@ import { pipeline } from "../../src/index.js";
 import { documentSteps, documentStore, documents, documentText } from "../../src/kits/documents/index.js";
 import { filesContaining } from "../support/folders.js";
 import { setups, startApp } from "../support/setups.js";
-import { docx, drawScan, fixture, loanPdf, loanScan, pdf, scanOf, tiff } from "./files.js";
+import { docx, docxWithPictures, drawScan, fixture, loanPdf, loanScan, paragraph, pdf, scanOf, tiff } from "./files.js";
 
 const fields = {
   borrower: { label: "Họ và tên" },
@@ -56,6 +56,17 @@ describe.each(setups)("the documents pipeline on $name", (setup) => {
       warnings: ["Page 2 has no readable text."],
     });
     expect((await app.get(id)).steps[1].items.total).toBe(1);
+  });
+
+  test("a scan pasted in a DOCX is read, and a damaged picture costs only its own page", async () => {
+    const app = await start(documents());
+    const scan = await scanOf("The scanned agreement");
+    const file = docxWithPictures(paragraph("Attached"), ["a.png", scan, 15], ["b.png", scan.subarray(0, 200), 15]);
+    expect(await app.result((await app.submit("documents", { file })).id)).toMatchObject({
+      text: "Attached\n\nThe scanned agreement",
+      pages: [{ source: "text" }, { source: "ocr" }, { source: "ocr" }],
+      warnings: ["Page 3 has no readable text."],
+    });
   });
 
   test("the option ocr overrides the choice of pages", async () => {
@@ -140,13 +151,13 @@ describe.each(setups)("the documents pipeline on $name", (setup) => {
 test.each([
   [{ langauges: [] }, 'documents(): unknown option "langauges". Did you mean "languages"?'],
   [{ languages: ["xho"] }, "npm install @tesseract.js-data/xho"],
-  [{ languages: ["vi"] }, 'Tesseract calls this language "vie"'],
+  [{ languages: ["vi", "en", "ko"] }, 'no OCR model for "kor"'],
   [{ fields: { total: { type: "number" } } }, "fields.total: give a label or a pattern"],
   [
     { fields: { total: { label: "Total", type: "money" } } },
     'fields.total.type: expected "text" or "number" or "date"',
   ],
-  [{ fields: { total: { pattern: "\\d+" } } }, "fields.total.pattern: expected a regular expression"],
+  [{ fields: { total: { pattern: "(\\d+" } } }, "fields.total.pattern: expected a regular expression"],
   [{ limits: { pages: 0 } }, "limits.pages: expected a whole number"],
   [{ password: "hunter2" }, "password: expected a function"],
   [{ retention: "soon" }, "retention"],

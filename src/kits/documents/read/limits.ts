@@ -2,7 +2,7 @@ import { Unreadable } from "./unreadable.js";
 
 /** The most that one document may hold. */
 export interface Limits {
-  /** Pages in a PDF or TIFF. Default 5,000. */
+  /** Pages in a PDF or TIFF, or pasted scans in a DOCX. Default 5,000. */
   readonly pages: number;
   /** Millions of pixels in one image. Default 200. */
   readonly megapixels: number;

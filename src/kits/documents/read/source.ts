@@ -30,6 +30,8 @@ export interface SurveyedPage {
   readonly form: readonly FormEntry[];
   /** Whether OCR is needed: for the `whole` page, or for the `pictures` beside its text. */
   readonly ocr: "none" | "pictures" | "whole";
+  /** In a DOCX, the part that holds the pasted picture which this page stands for. */
+  readonly picture?: string;
 }
 
 /** What a file is, and what can be read from it without OCR. */

@@ -9,7 +9,7 @@ import { type Parcel, pack } from "./parcel.js";
 const INLINE_BYTES = 48 * 1024;
 
 /** A page that needs OCR. */
-export type Scan = { number: number; ocr: "pictures" | "whole" };
+export type Scan = { number: number; ocr: "pictures" | "whole"; picture?: string };
 
 /** What `validate` adds to a run's data. */
 export type Validated = {
@@ -54,8 +54,8 @@ async function surveyAll(context: Context, settings: Settings, isLocked: boolean
       context.progress(pages.length, pageCount);
       continue;
     }
-    const scans = pages.flatMap(({ number, ocr }) =>
-      ocr === "none" || settings.ocr === "never" ? [] : { number, ocr },
+    const scans = pages.flatMap(({ number, ocr, picture }) =>
+      ocr === "none" || settings.ocr === "never" ? [] : { number, ocr, ...(picture && { picture }) },
     );
     const layer = await pack(pages, INLINE_BYTES, context.blobs);
     return { document: { mediaType, pageCount, isLocked, scans, warnings, layer } };

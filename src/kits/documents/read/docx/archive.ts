@@ -1,3 +1,4 @@
+import { buffer } from "node:stream/consumers";
 import { crc32 } from "node:zlib";
 import { SaxesParser, type SaxesTagNS } from "saxes";
 import { type Entry, openPromise, type ZipFile } from "yauzl";
@@ -47,6 +48,11 @@ export class Archive {
 
   has(name: string): boolean {
     return this.#entries.has(name.toLowerCase());
+  }
+
+  /** One part, whole. */
+  bytes(name: string): Promise<Buffer> {
+    return buffer(this.#unpack(name));
   }
 
   /** Streams one XML part through `handler`. */

@@ -3,6 +3,7 @@ import { cleanText } from "../../text/clean.js";
 import { enforce, type Limits } from "../limits.js";
 import type { FormEntry } from "../source.js";
 import { attribute, type XmlHandler } from "./archive.js";
+import { Pictures } from "./pictures.js";
 
 /**
  * Not part of the text as it stands: tracked deletions, the second copy of a text box that is kept for older
@@ -26,6 +27,7 @@ interface Container {
 export class Story implements XmlHandler {
   /** The values of named content controls. */
   readonly form: FormEntry[] = [];
+  readonly pictures = new Pictures();
   /** Whether the part includes content in another format, which Word converts only on opening. */
   hasForeignContent = false;
   readonly #limits: Limits;
@@ -47,6 +49,7 @@ export class Story implements XmlHandler {
   open(tag: SaxesTagNS): void {
     const name = tag.local;
     const { control } = this.#current;
+    if (this.#skipDepth === 0) this.pictures.open(tag);
     if (this.#skipDepth > 0 || SKIPPED.has(name)) this.#skipDepth++;
     else if (name === "t") this.#isInText = true;
     else if (name === "altChunk") this.hasForeignContent = true;

@@ -1,7 +1,8 @@
 import { posix } from "node:path";
 import { unsupported } from "../detect.js";
 import { enforce } from "../limits.js";
-import { DOCX, type Source, type Survey } from "../source.js";
+import { enoughCoverBeside } from "../pdf/ocr-need.js";
+import { DOCX, type Source, type Survey, type SurveyedPage } from "../source.js";
 import { Archive, attribute } from "./archive.js";
 import { Story } from "./story.js";
 
@@ -13,12 +14,19 @@ const FOREIGN = [
   ["META-INF/manifest.xml", "an OpenDocument file", "Save it as DOCX or PDF."],
 ] as const;
 
+/** The pictures that can be decoded. Word also holds metafiles and bitmaps. */
+const DECODABLE = /\.(png|jpe?g|jfif|tiff?|webp|gif)$/i;
+
 interface Relationship {
+  readonly id: string | undefined;
   readonly type: string;
   readonly part: string;
 }
 
-/** Reads a Word document as one page: its headers, body, notes and footers, with tracked changes accepted. */
+/**
+ * Reads a Word document as one page: its headers, body, notes and footers, with tracked changes accepted. Each picture
+ * in the body that is large enough to be a pasted scan follows as a page of its own, for OCR.
+ */
 export function surveyDocx({ path, limits }: Source): Promise<Survey> {
   return Archive.with(path, limits, async (archive) => {
     const body = await findBody(archive);
@@ -28,8 +36,9 @@ export function surveyDocx({ path, limits }: Source): Promise<Survey> {
     const partsOf = (wanted: string) => related.filter(({ type }) => type === wanted).map(({ part }) => part);
     const parts = [...partsOf("header"), body, ...["footnotes", "endnotes", "footer"].flatMap(partsOf)];
     const stories: Story[] = [];
+    const bodyStory = new Story(limits);
     for (const part of new Set(parts)) {
-      const story = new Story(limits);
+      const story = part === body ? bodyStory : new Story(limits);
       await archive.parse(part, story);
       stories.push(story);
     }
@@ -40,12 +49,26 @@ export function surveyDocx({ path, limits }: Source): Promise<Survey> {
     if (stories.some((story) => story.hasForeignContent)) {
       warnings.push("The DOCX embeds content in another format, which is not read. Open it in Word and save it again.");
     }
-    if (partsOf("image").length > 0 && text.length < 200) {
-      warnings.push("The DOCX has pictures and little text. Its pictures are not read: save it as PDF for OCR.");
+    const shown = largePictures(bodyStory, related);
+    const scans = shown.filter((part) => DECODABLE.test(part));
+    if (scans.length < shown.length) {
+      warnings.push("The DOCX has large pictures in a format that is not read, such as EMF. Save it as PDF for OCR.");
     }
+    enforce(limits, "pages", scans.length);
+
     const form = stories.flatMap((story) => story.form);
-    return { mediaType: DOCX, pageCount: null, pages: [{ number: 1, text, form, ocr: "none" }], warnings };
+    const isOnlyScans = text === "" && form.length === 0 && scans.length > 0;
+    const pages: SurveyedPage[] = isOnlyScans ? [] : [{ number: 1, text, form, ocr: "none" }];
+    for (const picture of scans) pages.push({ number: pages.length + 1, text: "", form: [], ocr: "whole", picture });
+    return { mediaType: DOCX, pageCount: null, pages, warnings };
   });
+}
+
+/** The parts that hold the body's large pictures, each once. */
+function largePictures(body: Story, related: readonly Relationship[]): string[] {
+  const parts = new Map(related.map(({ id, part }) => [id, part]));
+  const enough = enoughCoverBeside(body.content);
+  return [...new Set(body.pictures.found.flatMap(({ id, cover }) => (cover >= enough && parts.get(id)) || []))];
 }
 
 async function findBody(archive: Archive): Promise<string> {
@@ -69,7 +92,7 @@ async function relationshipsOf(archive: Archive, owner: string): Promise<Relatio
       const target = attribute(tag, "Target");
       if (target === undefined || attribute(tag, "TargetMode") === "External") return;
       const part = posix.resolve("/", folder, target).slice(1);
-      found.push({ type: posix.basename(attribute(tag, "Type") ?? ""), part });
+      found.push({ id: attribute(tag, "Id"), type: posix.basename(attribute(tag, "Type") ?? ""), part });
     },
   });
   return found;

@@ -7,13 +7,18 @@ sharp.concurrency(1);
 sharp.cache(false);
 
 /** Lends `use` one image of a file, and blames the file if it cannot be decoded. Callers enforce the pixel limit. */
-export async function withImage<T>(path: string, index: number, use: (image: Sharp) => Promise<T>): Promise<T> {
+export async function withImage<T>(
+  file: string | Buffer,
+  index: number,
+  use: (image: Sharp) => Promise<T>,
+): Promise<T> {
   try {
-    return await use(sharp(path, { page: index, failOn: "error", limitInputPixels: false }));
+    return await use(sharp(file, { page: index, failOn: "error", limitInputPixels: false }));
   } catch (error) {
     const message = error instanceof Error ? error.message : String(error);
     if (/out of memory|file is missing/i.test(message)) throw error;
-    const reason = message.replaceAll(path, "the file").split("\n")[0]?.trim();
+    const pathless = typeof file === "string" ? message.replaceAll(file, "the file") : message;
+    const reason = pathless.split("\n")[0]?.trim();
     throw corrupt("image", `it cannot be decoded (${reason})`);
   }
 }

@@ -25,9 +25,16 @@ export function ocrNeed({
 }: PageFacts): SurveyedPage["ocr"] {
   if (unmappedShare > 0.3 || isGarbled(text)) return "whole";
   if (text === "") return hasArtwork ? "whole" : "none";
-  // Beside a little text, even a scanned ID card counts. A page full of text may carry logos and figures.
-  const [enoughCover, enoughOutlines] = text.length < LITTLE_TEXT ? [0.05, 300] : [0.2, 3000 + 5 * text.length];
-  return bareCover >= enoughCover || outlineSegments >= enoughOutlines ? "pictures" : "none";
+  const enoughOutlines = text.length < LITTLE_TEXT ? 300 : 3000 + 5 * text.length;
+  return bareCover >= enoughCoverBeside(text) || outlineSegments >= enoughOutlines ? "pictures" : "none";
+}
+
+/**
+ * The share of a page that pictures must cover to be worth OCR. Beside a little text, even a scanned ID card counts.
+ * A page full of text may carry logos and figures.
+ */
+export function enoughCoverBeside(text: string): number {
+  return text.length < LITTLE_TEXT ? 0.05 : 0.2;
 }
 
 const GARBLED_WORD = new RegExp(
