@@ -16,9 +16,12 @@ const STALE: Settled = { kind: "stale" };
 /**
  * The commonest write by far is a step that finished under its lease. It is applied to the task as the claim left it,
  * without reading the row; if the fenced write then misses, the batch is tried again with every row read.
+ *
+ * A run with a lock is left out. Its row must be locked before its lock's name, as a cancel does, or the two deadlock.
  */
-function isRoutine({ lease, outcome, hooks, holds, secrets }: Settlement): boolean {
-  return lease.item === HEAD && outcome.kind === "done" && !hooks?.length && !holds?.length && !secrets?.size;
+function isRoutine({ lease, run, outcome, hooks, holds, secrets }: Settlement): boolean {
+  const carriesMore = hooks?.length || holds?.length || secrets?.size;
+  return lease.item === HEAD && outcome.kind === "done" && run.lock === null && !carriesMore;
 }
 
 /** Ends attempts. */
