@@ -107,6 +107,11 @@ test.each<[string, FieldRule, unknown]>([
   ["Ngày sinh: 05/03/1990", { label: "Ngày sinh", type: "date" }, "1990-03-05"],
   ["Ký tại Huế, ngày 05/03/2026", { label: "Ký tại", type: "date" }, "2026-03-05"],
   ["Ref HS-12", { pattern: "HS-\\d+" }, "HS-12"],
+  ["Total Amount: 12", { label: "Total", type: "number" }, 12],
+  ["Số tiền: Bằng số: 5.000.000 Bằng chữ: Năm triệu", { label: "Số tiền", type: "number" }, 5_000_000],
+  ["Số tiền:\n- Bằng số: 5.000.000", { label: "Số tiền", type: "number" }, 5_000_000],
+  ["Số tiền: ....850.... triệu đồng Thời hạn: 12", { label: "Số tiền", type: "number" }, 850_000_000],
+  ["Mục đích\tTrả bớt số tiền\nKỳ hạn\t12", { label: "Số tiền", type: "number" }, null],
   ["Nothing here", { label: "Total", type: "number" }, null],
 ])("in %j, %o finds %j", (text, rule, value) => {
   expect(find(text, rule)).toEqual({ value, warnings: [] });
@@ -130,6 +135,13 @@ test.each([
 ])("in %j, one rule's label is no part of another's value", (text, fields) => {
   const rules = { name: { label: "Name" }, phone: { label: "Phone number" } };
   expect(findFields({ text, form: [], rules, conventions: {} })).toEqual({ fields, warnings: [] });
+});
+
+test("a label that is only the start of the document's gives its value, with a warning", () => {
+  expect(find("Họ tên người vay: Lê An", { label: "Họ tên" })).toEqual({
+    value: "Lê An",
+    warnings: [expect.stringContaining("người vay")],
+  });
 });
 
 test("form fields are found by name or caption, and before the printed text", () => {

@@ -13,11 +13,12 @@ export function cellBelow({ before, after, below }: Surroundings, neighbours: Ne
   const [restOfCell = "", ...following] = after.split("\t");
   const cells = below.split("\t");
   const isAligned = cells.length > 1 && cells.length === column + 1 + following.length;
-  if (!isAligned || !/^ *(?:\([^()]*\))?$/.test(restOfCell)) return undefined;
+  const fillsCell = /(?:^|\t|\/ ?)$/.test(before) && /^ *(?:\([^()]*\)|\/.*)?$/.test(restOfCell);
+  if (!isAligned || !fillsCell) return undefined;
 
   const [beside] = following;
   if (beside === undefined || neighbours.areLabels(beside)) return cells[column];
-  // Otherwise rows may be pairs of label and value. They are not if a cell is left over, or a number has a label's place.
+  // Rows are not pairs of label and value if a cell is left over, or if a number has a label's place.
   const arePairs =
     cells.length % 2 === 0 && !cells.some((cell, index) => index % 2 === 0 && /^\d[^\p{L}]*$/u.test(cell));
   const holdsValues = /[\d:]/.test(before + after);

@@ -48,11 +48,10 @@ function findField(places: readonly Place[], rule: FieldRule): Parsed<string | n
   return first === undefined ? undefined : { problem: `there is no ${rule.type} in "${first.value.slice(0, 60)}"` };
 }
 
-function parse({ value, caption, cutFrom }: Place, rule: FieldRule): Parsed<string | number> | undefined {
+function parse({ value, caption, doubt }: Place, rule: FieldRule): Parsed<string | number> | undefined {
   if (rule.type === "number") return parseNumber(value, rule, caption);
   if (rule.type === "date") return parseDate(value, rule, caption);
-  if (cutFrom === undefined) return { value };
-  return { value, doubt: `it is a guess where it ends in "${cutFrom.slice(0, 80)}"; add a rule for the next label` };
+  return { value, doubt };
 }
 
 const guard = { context: createContext({}), script: new Script("work()") };

@@ -14,6 +14,12 @@ const LABEL_END = /^ *(?:\([^)\n]{0,60}\) *|\/[^:\t\n\d]{0,60}(?=[:\t]|\n|$))?(?
 /** Colons, dashes and dot leaders before a value. A dash that touches a digit is a minus sign. */
 const FILLER = /^(?:[ \t:：_…]|\.(?!\d)|(?<=\.)\.|[-–—](?=[ -]))*/;
 
+/** Words that carry a label on to its colon: `Họ tên người vay:` for the label `Họ tên`. */
+const REST_OF_LABEL = /^\p{L}+(?: \p{Ll}+){0,4} ?[:：]/u;
+
+/** Forms ask for a sum twice: `Số tiền: Bằng số: … Bằng chữ: …`. */
+const IN_FIGURES = /^\(?(?:bằng số|bang so|in figures)\)? ?:/iu;
+
 const CELL_END = /\t| \| /;
 
 /** Text in which a field's value may be. */
@@ -21,8 +27,8 @@ export interface Place {
   readonly value: string;
   /** The label as the document has it, with any unit. */
   readonly caption?: string;
-  /** The whole line, if it is a guess where the value ends and the next label starts. */
-  readonly cutFrom?: string;
+  /** Why it may be more or less than the value. */
+  readonly doubt?: string;
 }
 
 /** Finds the values that labels introduce in one document. */
@@ -67,16 +73,13 @@ export class LabelledText {
       const start = index + written.length;
       const rest = this.#text.slice(start, start + LONGEST_VALUE).replace(/^[.)](?=[ :\t])/, "");
       const [after = "", below = ""] = rest.split(/\n+/, 2);
-      const before =
-        this.#text
-          .slice(Math.max(0, index - LONGEST_VALUE), index)
-          .split("\n")
-          .at(-1) ?? "";
+      const preceding = this.#text.slice(Math.max(0, index - LONGEST_VALUE), index);
+      const before = preceding.slice(preceding.lastIndexOf("\n") + 1);
       const end = LABEL_END.exec(after);
       const ending = end?.[0] ?? "";
       const cell = cellBelow({ before, after, below }, this.#neighbours);
       const isSetOff = cell !== undefined || end?.groups?.separator !== undefined;
-      const startsLine = /(?:^|[\n\t/(]|[.;] )[^\p{L}]*$/u.test(this.#text.slice(Math.max(0, index - 12), index));
+      const startsLine = /(?:^|[\n\t/(]|[.;] )[^\p{L}]*$/u.test(preceding.slice(-12));
       const rank = (isSetOff ? SET_OFF : 0) + (startsLine ? 1 : 0);
       const place =
         cell === undefined ? this.#placeAfter({ before, after, below }, ending, rank > 0) : { value: cell.trim() };
@@ -87,17 +90,34 @@ export class LabelledText {
 
   /** The value on the label's line or, if nothing follows the label, on the next. */
   #placeAfter({ after, below }: Surroundings, ending: string, mayBeBelow: boolean): Place {
-    const beside = after.slice(ending.length).replace(FILLER, "");
-    const isBelowAnotherField = /^[^:]{1,40}:(?!\d)|\S\t+\S/.test(below);
-    const line = beside === "" && mayBeBelow && !isBelowAnotherField ? below.replace(FILLER, "") : beside;
-    const [cell = ""] = line.split(CELL_END, 1);
-    if (!/[:：]/.test(ending) && this.#neighbours.areLabels(cell)) return { value: "" };
+    const rest = after.slice(ending.length);
+    const [more] = (/[:：=#\t]/.test(ending) ? undefined : REST_OF_LABEL.exec(rest)) ?? [];
+    if (more && !this.#neighbours.areLabels(more.slice(0, -1))) {
+      const { value } = this.#firstValueIn(withoutFiller(rest.slice(more.length)));
+      return { value, doubt: `its label goes on with "${more}"; give the whole label` };
+    }
 
+    const beside = withoutFiller(rest);
+    const isBelowAnotherField = /^[^:]{1,40}:(?!\d)|\S\t+\S/.test(withoutFiller(below));
+    const place = this.#firstValueIn(
+      beside === "" && mayBeBelow && !isBelowAnotherField ? withoutFiller(below) : beside,
+    );
+    return !/[:：]/.test(ending) && this.#neighbours.areLabels(place.value) ? { value: "" } : place;
+  }
+
+  /** The start of a line, up to the next cell or label. */
+  #firstValueIn(line: string): Place {
+    const [cell = ""] = line.split(CELL_END, 1);
     const next = this.#neighbours.nextLabelIn(cell);
     const upToNext = next ? cell.slice(0, next.index).replace(/(?<!\.)[.;,] +$| [-–—] +$/, "") : cell;
     const value = upToNext.replace(/(?:[_…]|\.\.)[ ._…]*$/, "").trim();
-    return next?.isGuess ? { value, cutFrom: cell } : { value };
+    if (!next?.isGuess) return { value };
+    return { value, doubt: `it is a guess where it ends in "${cell.slice(0, 80)}"; add a rule for the next label` };
   }
+}
+
+function withoutFiller(text: string): string {
+  return text.replace(FILLER, "").replace(IN_FIGURES, "").replace(FILLER, "");
 }
 
 /** `Full name`, `full_name` and `fullName` are spelled alike. */

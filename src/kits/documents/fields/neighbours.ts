@@ -51,7 +51,9 @@ export class Neighbours {
     const likely = before.search(LIKELY_LABEL);
     // A number or a comma is also found within values: `27 Lê Lợi, Huế Điện thoại:`.
     const isGap = afterBreak !== undefined && /(?: {2}|[_…] ?|\.\. ?)$/.test(before.slice(0, afterBreak));
-    const index = isGap ? afterBreak : likely;
+    // A unit may follow the leaders: `....850.... triệu đồng Thời hạn:`.
+    const isUnitNext = isGap && likely > afterBreak && /\p{Ll}/u.test(before.charAt(afterBreak));
+    const index = isGap && !isUnitNext ? afterBreak : likely;
     return index < 0 ? undefined : { index: start + index, isGuess: index !== afterBreak && start + index > 0 };
   }
 }

@@ -12,6 +12,9 @@ const DONG_AFTER = /^\s*(?:đồng|dong|vn[dđ]|[đ₫])(?!\p{L})/iu;
 const DONG_BEFORE = /(?:vn[dđ]|₫)\s*$/iu;
 const DONG_IN_CAPTION = /\((?:đồng|dong|vn[dđ]|[đ₫])\)/iu;
 
+/** A printed form has its unit after the blank: `....850.... triệu đồng`. */
+const DOT_LEADERS = /^ ?(?:[_…]|\.\.)[ ._…]*/;
+
 /** What shows that digits are only a part of what was written: a misread letter, a date, `5 trăm triệu`. */
 const GOES_ON = [
   /^(?:[.,]?[OoIl]+[.,]?\d|[.,]?[Oo]{2,}(?!\p{L})|[.,] \d{3}[.,]\d| [.,]\d{3}|[/-]\d|[eE][+-]?\d)/u,
@@ -35,7 +38,7 @@ export function parseNumber(text: string, { decimalMark }: Conventions = {}, cap
   if (!match) return undefined;
   const [written] = match;
   const before = text.slice(0, match.index);
-  const after = text.slice(match.index + written.length);
+  const after = text.slice(match.index + written.length).replace(DOT_LEADERS, " ");
   if (GOES_ON.some((pattern) => pattern.test(after))) {
     return { problem: `"${text.slice(match.index, match.index + 30).trim()}" is not a plain number` };
   }
