@@ -1,0 +1,93 @@
+import { isTimeZone, type RecordingInput } from "./input.js";
+import type { DateSource } from "./recording.js";
+
+/** Everything that may tell when a meeting was held. Times are in ISO 8601. */
+export interface DateClues extends Pick<RecordingInput, "date" | "origin"> {
+  mediaTime?: string;
+  filename: string;
+  fileTime?: string;
+  receivedAt: string;
+}
+
+/** A meeting's day, where that came from, and what a reader should know of it. */
+export interface Dated {
+  date: string;
+  dateSource: DateSource;
+  warnings: string[];
+}
+
+/** A recorder whose clock was never set writes 1904, 1970, 1980 or the first day of 2000. */
+const EARLIEST_DAY = "2000-01-03";
+
+const ZOOM_NAME = /GMT(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)/;
+const YEAR_FIRST = /(?<!\d)(20\d\d)(?:([-_. /])(\d\d?)\2(\d\d?)(?!\d)|(\d\d)(\d\d)(?=\d{4}(?:\d\d)?(?!\d)|\D|$))/g;
+const YEAR_LAST = /(?<!\d)(\d\d?)([-_. ])(\d\d?)\2(20\d\d)(?!\d)/;
+const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const MONTH = `(?<![a-z])(?<month>${MONTHS.join("|")})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?`;
+const IN_WORDS = [
+  String.raw`(?<!\d)(?<day>\d\d?)(?:st|nd|rd|th)?[-_. ]*${MONTH}[-_., ]*(?<year>20\d\d)`,
+  String.raw`${MONTH}[-_. ]*(?<day>\d\d?)(?:st|nd|rd|th)?[-_., ]+(?<year>20\d\d)`,
+  String.raw`(?<!\d)(?<day>\d\d?)[-_ ]*th[aá]ng[-_ ]*(?<month>\d\d?)[-_, ]+(?:n[aă]m[-_ ]*)?(?<year>20\d\d)`,
+].map((source) => new RegExp(source, "i"));
+
+/** The zone of the input, of Zoom's account of the meeting, or else of the config. */
+export function zoneOf({ timezone, origin }: RecordingInput, fallback: string): string {
+  return timezone ?? (origin?.timezone && isTimeZone(origin.timezone) ? origin.timezone : fallback);
+}
+
+/** The meeting's day in this zone, from the best clue that there is. */
+export function dateOf(clues: DateClues, timezone: string): Dated {
+  const given = dayOf(clues.date, timezone);
+  if (given) return { date: given, dateSource: "input", warnings: [] };
+
+  const named = daysInName(clues.filename.normalize("NFC"), timezone);
+  const candidates: [DateSource, string | undefined][] = [
+    [clues.origin?.service ?? "zoom", dayOf(clues.origin?.time, timezone)],
+    ["media-tags", dayOf(clues.mediaTime, timezone)],
+    ["file-name", named.length === 1 ? named[0] : undefined],
+    ["file-time", dayOf(clues.fileTime, timezone)],
+  ];
+  const [dateSource = "received", date = dayOf(clues.receivedAt, timezone) ?? ""] =
+    candidates.find(([, day]) => day !== undefined && day >= EARLIEST_DAY) ?? [];
+  if (named.length < 2 || (dateSource !== "file-time" && dateSource !== "received")) {
+    return { date, dateSource, warnings: [] };
+  }
+  // A file is seldom written long after its meeting, so that tells day from month.
+  const distance = (day: string) => Math.abs(Date.parse(day) - Date.parse(date));
+  const [nearer = date, other] = named.toSorted((a, b) => distance(a) - distance(b));
+  const warning = `The date in the file's name was taken as ${nearer}, but may mean ${other}. Write it year first.`;
+  return { date: nearer, dateSource: "file-name", warnings: [warning] };
+}
+
+/** The day of an ISO date or time. A time without an offset is the zone's own. */
+function dayOf(time: string | undefined, timeZone: string): string | undefined {
+  const [, year, month, day] = /^(\d{4})-(\d\d)-(\d\d)/.exec(time ?? "") ?? [];
+  if (time === undefined || !/:\d\d(?:\.\d+)? ?(?:Z|[+-]\d\d:?\d\d)$/i.test(time)) return realDay(year, month, day);
+  const instant = Date.parse(time);
+  if (Number.isNaN(instant)) return undefined;
+  const parts = new Intl.DateTimeFormat("en", { timeZone }).formatToParts(instant);
+  const field = (name: string) => parts.find(({ type }) => type === name)?.value;
+  return realDay(field("year"), field("month"), field("day"));
+}
+
+/** The days that a file's name may mean: two for `03-04-2026`, and otherwise one or none. */
+function daysInName(name: string, timezone: string): string[] {
+  const zoom = ZOOM_NAME.exec(name)?.[0].replace(ZOOM_NAME, "$1-$2-$3T$4:$5:$6Z");
+  const yearFirst = [...name.matchAll(YEAR_FIRST)].map((at) => realDay(at[1], at[3] ?? at[5], at[4] ?? at[6]));
+  const inWords = IN_WORDS.map((pattern) => {
+    const { year, month = "", day } = pattern.exec(name)?.groups ?? {};
+    return realDay(year, MONTHS.indexOf(month.toLowerCase()) + 1 || month, day);
+  });
+  const [, first, , second, year] = YEAR_LAST.exec(name) ?? [];
+  const yearLast = [realDay(year, second, first), realDay(year, first, second)].filter((day) => day !== undefined);
+  // In `25-03-2026 10.11.12` the year goes with what is before it.
+  const isYearLast = yearLast.length > 0 && !/20\d\d([-_.])\d\d\1\d\d(?!\d)/.test(name);
+  const certain = [dayOf(zoom, timezone), ...inWords, ...(isYearLast ? [] : yearFirst)].find(Boolean);
+  return certain ? [certain] : [...new Set(yearLast)];
+}
+
+function realDay(...fields: (string | number | undefined)[]): string | undefined {
+  const [year = Number.NaN, month = Number.NaN, day] = fields.map(Number);
+  const date = new Date(Date.UTC(year, month - 1, day));
+  return date.getUTCMonth() === month - 1 && date.getUTCDate() === day ? date.toISOString().slice(0, 10) : undefined;
+}

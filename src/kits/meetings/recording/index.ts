@@ -1,0 +1,10 @@
+export type { Speech, SpeechRequest, Transcriber } from "../speech/transcriber.js";
+export { languageCode } from "../transcripts/language.js";
+export type { Segment } from "../transcripts/segment.js";
+export { clockTime } from "../transcripts/times.js";
+export { toVtt } from "../transcripts/write-vtt.js";
+export { isTimeZone, type RecordingInput, recordingInput } from "./input.js";
+export { RECORDING_OPTIONS, type RecordingOptions } from "./options.js";
+export type { DateSource, Normalized, Recording, Transcribed, Transcript } from "./recording.js";
+export { type RecordingSteps, recordingSteps } from "./steps.js";
+export { transcriptOf } from "./transcript.js";

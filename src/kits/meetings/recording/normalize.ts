@@ -1,0 +1,63 @@
+import { formatSize, Rejection, type RunFile, type StepContext } from "../../../index.js";
+import { languageCode } from "../transcripts/language.js";
+import { readTranscript } from "../transcripts/read.js";
+import { tidy } from "../transcripts/segment.js";
+import { dateOf, zoneOf } from "./date.js";
+import { DETECT_BYTES, detect } from "./detect.js";
+import type { RecordingInput } from "./input.js";
+import type { Settings } from "./options.js";
+import type { Normalized, Recording } from "./recording.js";
+
+/** Days of talk. As segments, a larger transcript might not fit in a step's output. */
+const LARGEST_TRANSCRIPT_BYTES = 4 * 1024 * 1024;
+
+/** What a file's content tells. */
+export type Content = Pick<Recording, "kind" | "duration" | "parts" | "segments" | "warnings"> & { mediaTime?: string };
+
+/** Refuses a bad file and dates the meeting. It reads a ready transcript, or splits a recording into parts. */
+export async function normalize(context: StepContext<RecordingInput>, settings: Settings): Promise<Normalized> {
+  const { file, data } = context;
+  if (!file) throw new Rejection("empty", "The run has no file. Submit it with a recording or a transcript.");
+  const format = detect(await startOf(file), file.name);
+  if (format !== "transcript") throw new Rejection("not-configured", "There is no speech engine.");
+  const { mediaTime, warnings, ...content } = await readReady(file);
+
+  const timezone = zoneOf(data, settings.timezone);
+  const receivedAt = new Date().toISOString();
+  const dated = dateOf({ date: data.date, origin: data.origin, mediaTime, filename: file.name, receivedAt }, timezone);
+  const recording = {
+    hash: file.hash,
+    filename: file.name,
+    title: tidy(data.title ?? "") || tidy(data.origin?.title ?? "") || titleOf(file.name),
+    ...dated,
+    timezone,
+    language: languageCode(data.language ?? "") ?? settings.language,
+    ...content,
+    warnings: [...warnings, ...dated.warnings],
+  };
+  return { recording };
+}
+
+async function startOf(file: RunFile): Promise<Buffer> {
+  let start = Buffer.alloc(0);
+  for await (const chunk of file.stream()) {
+    start = Buffer.concat([start, chunk]);
+    if (start.length >= DETECT_BYTES) break;
+  }
+  return start.subarray(0, DETECT_BYTES);
+}
+
+async function readReady(file: RunFile): Promise<Content> {
+  if (file.size > LARGEST_TRANSCRIPT_BYTES) {
+    const limit = formatSize(LARGEST_TRANSCRIPT_BYTES);
+    throw new Rejection("too-large", `${file.name} is over ${limit}, the most for a transcript. Split it by meeting.`);
+  }
+  const { segments, warnings } = readTranscript(await file.bytes());
+  if (segments.length === 0) throw new Rejection("empty", `The transcript ${file.name} holds no words.`);
+  const latest = segments.reduce((latest, { start, end }) => Math.max(latest, end ?? start ?? 0), 0);
+  return { kind: "transcript", duration: latest || null, parts: [], segments, warnings };
+}
+
+function titleOf(filename: string): string {
+  return tidy(filename.replace(/\.[a-z][a-z\d]{1,3}$/i, "").replaceAll("_", " ")) || "Meeting";
+}

@@ -1,0 +1,56 @@
+import type { BlobRef } from "../../../index.js";
+import type { Segment } from "../transcripts/segment.js";
+
+/** Where a meeting's date came from. `received` is the day that the run was submitted. */
+export type DateSource = "input" | "zoom" | "drive" | "media-tags" | "file-name" | "file-time" | "received";
+
+/** A stretch of a recording that holds speech. It is transcribed with a checkpoint of its own. */
+export type Part = {
+  /** Seconds from the start of the recording. */
+  start: number;
+  end: number;
+  /** WAV: 16 kHz, mono, 16 bits. */
+  audio: BlobRef;
+};
+
+/** What `normalize` found out. */
+export type Recording = {
+  /** The SHA-256 of the file, which is the same by whichever route it came. */
+  hash: string;
+  filename: string;
+  kind: "audio" | "video" | "transcript";
+  /** From the input, Zoom, or else the file's name. */
+  title: string;
+  /** The meeting's day in `timezone`, as `2026-03-09`. */
+  date: string;
+  dateSource: DateSource;
+  timezone: string;
+  /** The input's or the config's language, as a code such as `vi`. */
+  language: string | null;
+  /** In seconds. Null for a transcript without times. */
+  duration: number | null;
+  /** What `transcribe` has to do. There are none for a ready transcript, or for silence. */
+  parts: Part[];
+  /** A ready transcript's segments. */
+  segments: Segment[];
+  warnings: string[];
+};
+
+/** What was heard in one part. Its times count from the start of the recording. */
+export type Heard = { language: string | null; segments: Segment[]; warnings: string[] };
+
+/** What `normalize` adds to a run's data. */
+export type Normalized = { recording: Recording };
+
+/** What `transcribe` adds, unless it is skipped. */
+export type Transcribed = { transcribe?: Heard[] };
+
+/** A meeting's whole transcript. */
+export type Transcript = {
+  /** A code such as `vi`: as given, or else as detected. Null if it could not be told. */
+  language: string | null;
+  /** Empty if nobody spoke. */
+  segments: Segment[];
+  /** What a reader should know, from both steps. */
+  warnings: string[];
+};

@@ -1,0 +1,113 @@
+import { type Segment, tidy } from "./segment.js";
+import { looksLikeName, speakersIn, splitLabel } from "./speakers.js";
+import { secondsOf, TIME } from "./times.js";
+
+/** Word processors turn the arrow's dashes into others. Some tools put the text on the same line, after brackets. */
+const TIMING = new RegExp(String.raw`^(\[)?(${TIME}) ?(?:[-–—]{1,3} ?>|→) ?(${TIME})\]?(.*)$`);
+const CUE_ID = /^(?:\d+|[\da-f]{8}-[\da-f-]{27}\S*)$/i;
+const ASIDE = /^(?:WEBVTT|NOTE|STYLE|REGION)(?: |$)/;
+const VOICE = /<v(?:\.[^ >]*)? ([^<>]*)>/i;
+const MARKUP = /<\/?(?:[biuvc]|font|lang|ruby|rt|br)(?:[ ./][^<>]*)?>|<[\d:.]+>|\{\\[^{}]*\}/gi;
+const ENTITIES: Record<string, string> = {
+  amp: "&",
+  lt: "<",
+  gt: ">",
+  quot: '"',
+  apos: "'",
+  nbsp: " ",
+  lrm: "",
+  rlm: "",
+};
+
+interface Cue {
+  start: number;
+  end: number;
+  lines: string[];
+}
+
+/** Whether these lines are VTT or SRT, however loosely written. */
+export function hasCues(lines: readonly string[]): boolean {
+  const filled = lines.filter(Boolean);
+  const timings = filled.filter((line) => TIMING.test(line)).length;
+  if (timings === 0) return filled[0]?.startsWith("WEBVTT") === true && filled.length === 1;
+  return filled[0]?.startsWith("WEBVTT") === true || timings >= filled.length / 12;
+}
+
+/** The segments of VTT or SRT, from its tidied lines. */
+export function readCues(lines: readonly string[]): Segment[] {
+  const cues = cuesIn(lines);
+  const hasVoices = cues.some((cue) => cue.lines.some((line) => VOICE.test(line)));
+  const isSpeaker = speakersIn(cues.map((cue) => plain(cue.lines[0] ?? "")));
+  // Teams' Word export, saved as text, has the speaker alone on each cue's first line.
+  const hasNameLines = cues.every(
+    ({ lines: [first = "", second] }) => second && /^[^:<]*[^:.,]$/.test(first) && looksLikeName(first),
+  );
+  return cues.flatMap(({ start, end, lines }) => {
+    const turns = hasVoices ? byVoice(lines) : hasNameLines ? byNameLine(lines) : byLabel(lines, isSpeaker);
+    return turns.filter(({ text }) => text !== "").map((turn) => ({ start, end: Math.max(start, end), ...turn }));
+  });
+}
+
+/** A cue runs from its timing to the next, so blank lines may be missing or doubled. */
+function cuesIn(lines: readonly string[]): Cue[] {
+  const cues: Cue[] = [];
+  let isAside = false;
+  for (const [index, line] of lines.entries()) {
+    const [, bracket, start, end, rest = ""] = TIMING.exec(line) ?? [];
+    const cue = cues.at(-1);
+    if (start !== undefined && end !== undefined) {
+      const isSettings = !bracket && /^(?: [\w-]+:\S+)*$/.test(rest);
+      cues.push({ start: secondsOf(start), end: secondsOf(end), lines: isSettings ? [] : [rest.trim()] });
+      isAside = false;
+    } else if (line === "") {
+      isAside = false;
+    } else if (cue) {
+      const opensBlock = lines[index - 1] === "" && cue.lines.length > 0;
+      const isId = opensBlock ? TIMING.test(lines[index + 1] ?? "") : false;
+      const next = lines[index + 1] || (opensBlock ? lines[index + 2] : "");
+      const isPlainId = CUE_ID.test(line) && TIMING.test(next ?? "");
+      isAside ||= lines[index - 1] === "" && ASIDE.test(line);
+      if (!isAside && !isId && !isPlainId) cue.lines.push(line);
+    }
+  }
+  return cues;
+}
+
+type Turn = Pick<Segment, "speaker" | "text">;
+
+function byVoice(lines: readonly string[]): Turn[] {
+  const [before = "", ...pieces] = lines.join(" ").split(VOICE);
+  const turns: Turn[] = [{ speaker: null, text: plain(before) }];
+  for (let index = 0; index < pieces.length; index += 2) {
+    turns.push({ speaker: plain(pieces[index] ?? "") || null, text: plain(pieces[index + 1] ?? "") });
+  }
+  return turns;
+}
+
+function byNameLine([name = "", ...lines]: readonly string[]): Turn[] {
+  return [{ speaker: plain(name), text: plain(lines.join(" ")) }];
+}
+
+function byLabel(lines: readonly string[], isSpeaker: (label: string) => boolean): Turn[] {
+  const turns: Turn[] = [];
+  for (const line of lines.map(plain)) {
+    const split = splitLabel(line);
+    const last = turns.at(-1);
+    if (split && isSpeaker(split.label)) turns.push({ speaker: split.label, text: split.rest });
+    else if (last) last.text = `${last.text} ${line}`.trim();
+    else turns.push({ speaker: null, text: line });
+  }
+  return turns;
+}
+
+/** Cue text without its tags, and with its character references resolved. */
+function plain(text: string): string {
+  const bare = text.replace(MARKUP, (tag) => (/^<br/i.test(tag) ? " " : ""));
+  return tidy(
+    bare.replace(/&(?:(\w+)|#(x[\da-f]{1,6}|\d{1,7}));/gi, (whole, name?: string, number?: string) => {
+      if (name !== undefined) return Object.hasOwn(ENTITIES, name) ? (ENTITIES[name] ?? whole) : whole;
+      const code = Number(`0${number}`);
+      return code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? String.fromCodePoint(code) : whole;
+    }),
+  );
+}
