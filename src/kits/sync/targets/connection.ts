@@ -1,0 +1,73 @@
+import type { Column, Table } from "./table.js";
+
+/** The family of a target. MariaDB counts as `mysql`. */
+export type Dialect = "mysql" | "postgres" | "sqlite";
+
+/** A value that is ready for its column. */
+export type Value = string | number | Buffer | null;
+
+/** Values by their column's place in the table. A column that the record lacks has `undefined`. */
+export type Row = (Value | undefined)[];
+
+/** What a statement gave. Dates, times, decimals and integers past 2^53 come as text. */
+export interface QueryResult {
+  rows: Record<string, unknown>[];
+  /** How many rows a write matched. */
+  changed: number;
+}
+
+/** Plain access to a target. */
+export interface Session {
+  readonly dialect: Dialect;
+  /** Runs one statement. Each `?` outside quotes stands for a parameter. */
+  query(sql: string, parameters?: readonly unknown[]): Promise<QueryResult>;
+  /** Quotes a name. Give it only names that `describe` returned. */
+  quote(name: string): string;
+  /** Looks a table up in the catalogue, regardless of case. Throws `invalid-input` if there is none. */
+  describe(table: string): Promise<Table>;
+}
+
+/** The columns that a group of rows writes. */
+export interface Shape {
+  table: Table;
+  key: Column[];
+  /** Those that the rows have values for. */
+  columns: Column[];
+  /** Those of `columns` that an update sets. */
+  changing: Column[];
+  /** Set to the present time in a new row. */
+  stampedOnInsert: Column[];
+  /** Set to the present time in a row that changes. */
+  stampedOnChange: Column[];
+}
+
+/** Why the server would not take a row. */
+export interface Refusal {
+  column: string | null;
+  reason: string;
+}
+
+/** One connection, with the loader's operations. Each driver owns its SQL. */
+export interface Connection extends Session {
+  /** The most bytes that the values of one statement may take. */
+  readonly maxBytes: number;
+  begin(): Promise<void>;
+  insert(shape: Shape, rows: readonly Row[]): Promise<void>;
+  /** Changes the rows that have these keys, where they differ. */
+  update(shape: Shape, rows: readonly Row[]): Promise<void>;
+  /** Both of those at once, on a table that `canUpsert`. */
+  upsert(shape: Shape, rows: readonly Row[]): Promise<void>;
+  /** Deletes the rows that have these keys. */
+  delete(shape: Shape, rows: readonly Row[]): Promise<void>;
+  /** For each row, its key as the table has it, if the table has it. The database's own equality decides. */
+  find(shape: Shape, rows: readonly Row[]): Promise<(Value[] | undefined)[]>;
+  /** The values of these columns in every row, as `find` gives them, a batch at a time. */
+  scan(table: Table, columns: readonly Column[]): AsyncIterable<Value[][]>;
+  /** Makes the numbering of new rows go on after the values that were written into an identity column. */
+  catchUp?(table: Table, identity: Column): Promise<void>;
+  /** What the error says of the rows, if they are its cause. */
+  refusalOf(error: unknown, table: Table): Refusal | undefined;
+  /** Whether the transaction lost out to another, and may simply be repeated. */
+  isConflict(error: unknown): boolean;
+  close(): Promise<void>;
+}
