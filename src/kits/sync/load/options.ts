@@ -1,3 +1,4 @@
+// @ts-ignore
 import { checkChoice, checkFunction, checkOptions, configError, shown } from "../../../index.js";
 import { isRecord } from "./exact-json.js";
 
