@@ -10,10 +10,11 @@ const ADAPTERS = ["ledger", "pipes", "blobs", "triggers", "notify"];
 const ALLOWED = {
   pipeline: [],
   engine: ["pipeline"],
-  ...Object.fromEntries(ADAPTERS.map((layer) => [layer, CORE])),
-  app: [...CORE, ...ADAPTERS],
+  net: ["pipeline"],
+  ...Object.fromEntries(ADAPTERS.map((layer) => [layer, [...CORE, "net"]])),
+  app: [...CORE, ...ADAPTERS, "net"],
   http: ["app", ...CORE],
-  index: ["app", "http", ...CORE, ...ADAPTERS],
+  index: ["app", "http", ...CORE, ...ADAPTERS, "net"],
   kits: ["index"],
   cli: "anything",
 };

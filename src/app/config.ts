@@ -1,5 +1,6 @@
 import type { Clock } from "../engine/clock.js";
 import type { Blobs } from "../engine/contracts/blobs.js";
+import type { Channel, ChannelFunction } from "../engine/contracts/channel.js";
 import type { Pipes } from "../engine/contracts/pipes.js";
 import type { Kit } from "../engine/kit.js";
 import type { Trigger } from "../engine/trigger.js";
@@ -16,6 +17,8 @@ export interface Config {
   /** Pipelines and kits. */
   pipelines: readonly (PipelineDefinition | Kit)[];
   triggers?: readonly Trigger[];
+  /** Ways to reach people, by name, for alerts, kits and steps. */
+  channels?: Record<string, Channel | ChannelFunction>;
   /** The folder that relative paths start from. Default: the config file's folder, or else the current one. */
   root?: string;
   /** Where the embedded ledger and blobs live. It must be on a local disk. Default: `.millrace`. */

@@ -83,7 +83,7 @@ export class Lifecycle {
       await heartbeat.start();
     }
     for (const trigger of triggers ? this.#settings.triggers : []) {
-      this.#stopTriggers.push(await trigger.start(client, { root, dataDir }));
+      this.#stopTriggers.push(await trigger.start(client, { root, dataDir, health: { failed() {}, worked() {} } }));
     }
   }
 

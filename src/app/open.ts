@@ -51,11 +51,12 @@ export async function openWith(settings: Settings): Promise<App> {
 
 /** An app on these seams. It closes them when it stops. */
 export function assemble(settings: Settings, { ledger, pipes, blobs }: Seams): App {
-  const { clock, limits, leaseMs, pipelines, kits } = settings;
+  const { clock, limits, leaseMs, pipelines, kits, channels, publicUrl } = settings;
   const log = typeof settings.log === "string" ? createLogger(settings.log) : settings.log;
   const isCluster = settings.database !== undefined;
   const vault = new Vault(isCluster ? checkedBeforeWrites(ledger, blobs) : blobs, ledger.blobs, limits);
-  const engine: Engine = { ledger, vault, cache: new RunCache(ledger.attempts), clock, log, limits, leaseMs };
+  const cache = new RunCache(ledger.attempts);
+  const engine: Engine = { ledger, vault, cache, clock, log, limits, leaseMs, channels, client: () => app };
   const catalogue = new Catalogue(pipelines, settings.retentionMs);
   const waiters = new Waiters(ledger);
   const lifecycle = new Lifecycle(engine, settings, catalogue, pipes);
@@ -71,6 +72,7 @@ export function assemble(settings: Settings, { ledger, pipes, blobs }: Seams): A
   const app: App = {
     ...createClient(engine, catalogue, waiters),
     pipelines,
+    publicUrl,
     kits,
     settings,
     keys: apiKeys(ledger.keys, settings),

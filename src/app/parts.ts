@@ -9,6 +9,7 @@ import type { Config } from "./config.js";
 export function gatherParts(config: Config): { pipelines: PipelineDefinition[]; kits: Kit[]; triggers: Trigger[] } {
   const pipelines = new Map<string, PipelineDefinition>();
   const kits = new Map<string, Kit>();
+  const triggers = new Map<Trigger, string>();
   const seen = new Set<unknown>();
 
   function add(part: PipelineDefinition | Kit, place: string): void {
@@ -17,6 +18,7 @@ export function gatherParts(config: Config): { pipelines: PipelineDefinition[]; 
     if (part?.kind === "kit") {
       if (!kits.has(part.name)) kits.set(part.name, part);
       for (const [index, each] of part.pipelines.entries()) add(each, `kit ${shown(part.name)}, pipelines[${index}]`);
+      addTriggers(part.triggers, `kit ${shown(part.name)}, triggers`);
     } else if (part?.kind === "pipeline") {
       if (pipelines.has(part.name))
         throw configError(place, `two pipelines are named ${shown(part.name)}. Rename one.`);
@@ -33,11 +35,26 @@ export function gatherParts(config: Config): { pipelines: PipelineDefinition[]; 
     }
   }
 
+  function addTriggers(given: readonly Trigger[], place: string): void {
+    for (const [index, trigger] of list(given, place).entries()) {
+      const here = `${place}[${index}]`;
+      if (trigger?.kind !== "trigger") {
+        throw configError(
+          here,
+          `expected a trigger such as watchFolder({ … }), not ${shown(trigger)}.${hint(trigger)}`,
+        );
+      }
+      triggers.set(trigger, here);
+      for (const part of trigger.brings ?? []) add(part, here);
+    }
+  }
+
   for (const [index, part] of list(config.pipelines, "pipelines").entries()) add(part, `pipelines[${index}]`);
+  addTriggers(config.triggers ?? [], "triggers");
   checkSharedQuotas([...pipelines.values()]);
-  const triggers = list(config.triggers ?? [], "triggers");
-  for (const [index, trigger] of triggers.entries()) checkTrigger(trigger, [...pipelines.keys()], `triggers[${index}]`);
-  return { pipelines: [...pipelines.values()], kits: [...kits.values()], triggers };
+  const names = [...pipelines.keys()];
+  for (const [trigger, place] of triggers) checkTargets(trigger, names, place);
+  return { pipelines: [...pipelines.values()], kits: [...kits.values()], triggers: [...triggers.keys()] };
 }
 
 function list<T>(value: readonly T[], place: string): T[] {
@@ -49,10 +66,7 @@ function hint(part: unknown): string {
   return typeof part === "function" ? ` Call it: ${part.name}().` : "";
 }
 
-function checkTrigger(trigger: Trigger, pipelines: readonly string[], place: string): void {
-  if (trigger?.kind !== "trigger") {
-    throw configError(place, `expected a trigger such as watchFolder({ … }), not ${shown(trigger)}.${hint(trigger)}`);
-  }
+function checkTargets(trigger: Trigger, pipelines: readonly string[], place: string): void {
   const unknown = trigger.pipelines.find((name) => !pipelines.includes(name));
   if (unknown !== undefined) {
     throw configError(`${place}.pipeline`, `there is no pipeline ${shown(unknown)}. ${suggest(unknown, pipelines)}`);

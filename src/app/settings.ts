@@ -2,10 +2,12 @@ import path from "node:path";
 import type { BucketAddress } from "../blobs/s3/address.js";
 import { type Clock, systemClock } from "../engine/clock.js";
 import type { Blobs } from "../engine/contracts/blobs.js";
+import type { Channel } from "../engine/contracts/channel.js";
 import type { Pipes } from "../engine/contracts/pipes.js";
 import type { Kit } from "../engine/kit.js";
 import { DEFAULT_LIMITS, type Limits } from "../engine/limits.js";
 import type { Trigger } from "../engine/trigger.js";
+import { readChannels } from "../notify/channels.js";
 import { toRetention } from "../pipeline/builder.js";
 import { checkChoice, checkCount, checkOptions } from "../pipeline/checks.js";
 import type { Logger } from "../pipeline/context.js";
@@ -24,6 +26,7 @@ export interface Settings {
   pipelines: readonly PipelineDefinition[];
   kits: readonly Kit[];
   triggers: readonly Trigger[];
+  channels: ReadonlyMap<string, Channel>;
   root: string;
   dataDir: string;
   database: DatabaseAddress | undefined;
@@ -53,6 +56,7 @@ export type Flags = Partial<Pick<Config, "dataDir" | "host" | "port" | "log">>;
 const OPTIONS: readonly (keyof Config)[] = [
   "pipelines",
   "triggers",
+  "channels",
   "dataDir",
   "databaseUrl",
   "redisUrl",
@@ -99,6 +103,7 @@ export function resolveSettings(config: Config, flags: Flags = {}, env: NodeJS.P
   if (bucket && config.blobs) throw configError("blobs", "give a blob store of your own or a blobs URL, not both.");
   return {
     ...gatherParts(config),
+    channels: readChannels(config.channels ?? {}),
     database,
     redis,
     bucket,

@@ -6,6 +6,13 @@ import type { Clock } from "./clock.js";
 import type { Limits } from "./limits.js";
 import type { Page, Run, RunDetails, RunId, RunStatus } from "./run.js";
 
+declare module "../pipeline/context.js" {
+  interface StepContext<Data, File> {
+    /** The app that runs this step: for reading a kit's tables, or submitting other runs under a key. */
+    readonly app: Client;
+  }
+}
+
 /** A file with a name. Give its `content`, or the `path` to read it from. */
 export type NamedFile = { name?: string; mediaType?: string } & ({ content: BlobContent } | { path: string });
 
@@ -102,6 +109,10 @@ export interface Store extends Database {
 /** What a program, a trigger or a kit can do with runs. Calls that name an unknown run throw `not-found`. */
 export interface Client {
   readonly pipelines: readonly PipelineDefinition[];
+  /** The names of the config's channels. */
+  readonly channels: readonly string[];
+  /** The URL by which others reach the server, if one is set. */
+  readonly publicUrl: string | undefined;
   readonly limits: Limits;
   readonly log: Logger;
   readonly clock: Clock;

@@ -1,5 +1,7 @@
 import type { Logger } from "../pipeline/context.js";
+import type { Client } from "./client.js";
 import type { Clock } from "./clock.js";
+import type { Channel } from "./contracts/channel.js";
 import type { Ledger } from "./contracts/ledger.js";
 import type { Limits } from "./limits.js";
 import type { Vault } from "./values/vault.js";
@@ -14,4 +16,7 @@ export interface Engine {
   log: Logger;
   limits: Limits;
   leaseMs: number;
+  channels: ReadonlyMap<string, Channel>;
+  /** What steps are given as `app`. */
+  client(): Client;
 }

@@ -6,6 +6,9 @@ import type { KitRef, PipelineDefinition } from "../pipeline/pipeline.js";
 import type { Schema } from "../pipeline/schema.js";
 import type { Awaitable } from "../pipeline/types.js";
 import type { Client } from "./client.js";
+import type { Trigger } from "./trigger.js";
+
+const KIT_OPTIONS = ["name", "pipelines", "migrations", "triggers", "derived", "routes", "commands", "checks"];
 
 /** What an API key may do. `admin` may do everything. */
 export type Scope = "admin" | "read" | "submit";
@@ -88,6 +91,8 @@ export type Migration = (tx: Transaction) => unknown;
 export interface KitOptions {
   name: string;
   pipelines?: readonly PipelineDefinition[];
+  /** Triggers that come with it, such as its schedules. */
+  triggers?: readonly Trigger[];
   migrations?: readonly Migration[];
   /**
    * Tables that differ between SQLite and PostgreSQL, such as a search index. A backup holds every other table, and
@@ -105,16 +110,25 @@ export interface Kit extends KitRef, Required<Omit<KitOptions, "name" | "derived
 
 /** Makes a kit. It goes in the config's `pipelines`. Kits of one name count as one, so their tables are made once. */
 export function defineKit(options: KitOptions): Kit {
-  checkOptions(options, ["name", "pipelines", "migrations", "derived", "routes", "commands", "checks"], "defineKit");
-  const { name, pipelines = [], migrations = [], derived, routes = [], commands = [], checks = {} } = options;
+  checkOptions(options, KIT_OPTIONS, "defineKit");
+  const {
+    name,
+    pipelines = [],
+    triggers = [],
+    migrations = [],
+    derived,
+    routes = [],
+    commands = [],
+    checks = {},
+  } = options;
   const place = `kit ${shown(checkName(name, "defineKit, name"))}`;
-  for (const [part, list] of Object.entries({ pipelines, migrations, routes, commands })) {
+  for (const [part, list] of Object.entries({ pipelines, triggers, migrations, routes, commands })) {
     if (!Array.isArray(list)) throw configError(`${place}, ${part}`, `expected a list, not ${shown(list)}.`);
   }
   for (const [index, migration] of migrations.entries()) checkFunction(migration, `${place}, migrations[${index}]`);
   for (const [index, command] of commands.entries()) checkFunction(command?.run, `${place}, commands[${index}].run`);
   for (const [index, route] of routes.entries()) checkRoute(route, `${place}, routes[${index}]`);
-  return { kind: "kit", name, pipelines, migrations, derived, routes, commands, checks };
+  return { kind: "kit", name, pipelines, triggers, migrations, derived, routes, commands, checks };
 }
 
 /** Types a route's handler from its schemas. */

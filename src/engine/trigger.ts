@@ -1,5 +1,8 @@
+import type { PipelineDefinition } from "../pipeline/pipeline.js";
 import type { Awaitable } from "../pipeline/types.js";
 import type { Client } from "./client.js";
+import type { Hook } from "./hook.js";
+import type { Kit } from "./kit.js";
 
 /** Something that submits runs by itself. It goes in the config's `triggers`. */
 export interface Trigger {
@@ -8,8 +11,12 @@ export interface Trigger {
   readonly name: string;
   /** The pipelines that it submits to. The app refuses to open without them. */
   readonly pipelines: readonly string[];
+  /** Pipelines and kits of its own, which it adds to the app. */
+  readonly brings?: readonly (PipelineDefinition | Kit)[];
+  /** Takes deliveries over HTTP, wherever the API is served. */
+  readonly hook?: Hook;
   /** Begins, and returns the function that stops it. */
-  start(app: Client, context: TriggerContext): Awaitable<() => Awaitable<void>>;
+  start(app: Client, context: TriggerContext & { health: TriggerHealth }): Awaitable<() => Awaitable<void>>;
   /** For `doctor`: says what it would do, or throws what is wrong. It changes nothing. */
   check?(context: TriggerContext): Awaitable<string>;
 }
@@ -20,4 +27,11 @@ export interface TriggerContext {
   root: string;
   /** The app's data folder, as an absolute path. */
   dataDir: string;
+}
+
+/** How a trigger says whether it can do its job. One that keeps failing raises an alert, and so does its recovery. */
+export interface TriggerHealth {
+  /** The error's message goes into the alert, so it must hold no secret. */
+  failed(error: unknown): void;
+  worked(): void;
 }

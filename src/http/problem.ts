@@ -6,6 +6,7 @@ const TRY_LATER = { "retry-after": "5" };
 /** A `detail` here replaces a message that may name the server's own paths and addresses. */
 const REFUSALS: Record<ErrorCode, { status: number; detail?: string; headers?: Record<string, string> } | undefined> = {
   "invalid-input": { status: 400 },
+  "bad-signature": { status: 401 },
   forbidden: { status: 403 },
   "not-found": { status: 404 },
   conflict: { status: 409 },

@@ -21,6 +21,7 @@ const FOREIGN: News = {
   timerInMs: undefined,
   admitted: [],
   endings: [],
+  alerts: [],
   erasedSecrets: false,
   isForeign: true,
 };

@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import type { Kysely } from "kysely";
+import type { Message, Notify } from "./message.js";
 import type { Awaitable, JsonObject, Nothing } from "./types.js";
 
 /** The claim check for stored bytes. It is plain JSON, so a step can return it. */
@@ -60,6 +61,8 @@ export interface Transaction extends Database {
   /** The ledger's time, in milliseconds since 1970. */
   readonly now: number;
   readonly blobs: BlobKeeper;
+  /** Raises an alert if this transaction commits. It goes where the alerts of failed runs go. */
+  alert(message: Message): Promise<void>;
 }
 
 /** Work that commits together with a step, or not at all. It runs again if its transaction has to be repeated. */
@@ -120,6 +123,9 @@ export interface StepContext<Data, File = RunFile | undefined> extends RunContex
   readonly onCommit: (hook: CommitHook) => void;
   /** Reports how far the step has come. It shows on the run within a few seconds. */
   readonly progress: (done: number | Progress, total?: number, message?: string) => void;
+  readonly notify: Notify;
+  /** For a run that a schedule started: the time of its tick, in ISO form. A missed tick keeps its own time. */
+  readonly scheduledFor: string | undefined;
   readonly log: Logger;
 }
 

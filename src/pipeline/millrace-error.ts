@@ -5,6 +5,7 @@ export type ErrorCode =
   | "not-found"
   | "conflict"
   | "forbidden"
+  | "bad-signature"
   | "idempotency-mismatch"
   | "too-large"
   | "backlog-full"

@@ -22,7 +22,7 @@ CREATE TABLE runs (
   steps text not null,
   file text,
   input text not null
-) strict;
+, origin text) strict;
 
 CREATE INDEX runs_by_pipeline on runs (pipeline, id);
 
@@ -171,3 +171,95 @@ CREATE TABLE api_keys (
 CREATE TABLE installation (name text primary key, value text not null) strict, without rowid;
 
 CREATE TABLE fences (last integer not null) strict;
+
+CREATE TABLE schedules (
+  name text primary key,
+  version integer not null,
+  state text not null,
+  source text not null,
+  declaration text,
+  next_at integer,
+  last_tick_at integer,
+  last_run_id text,
+  skipped integer not null,
+  expect_ms integer,
+  active_since integer not null,
+  pipeline text not null,
+  terms text not null
+) strict;
+
+CREATE INDEX schedules_by_time on schedules (next_at) where next_at is not null;
+
+CREATE INDEX schedules_expected on schedules (name) where expect_ms is not null;
+
+CREATE TABLE schedule_outcomes (
+  name text primary key,
+  run_id text not null,
+  status text not null,
+  error text,
+  finished_at integer not null,
+  succeeded_at integer
+) strict;
+
+CREATE TABLE batches (
+  id text primary key,
+  queue text not null,
+  number integer not null,
+  debounce text not null,
+  opened_at integer not null,
+  due_at integer not null,
+  size integer not null,
+  bytes integer not null,
+  queue_id text not null
+) strict, without rowid;
+
+CREATE UNIQUE INDEX batches_by_queue on batches (queue, number);
+
+CREATE INDEX batches_by_time on batches (due_at, number);
+
+CREATE TABLE messages (batch_id text not null, position integer not null, data text not null, primary key (batch_id, position)) strict, without rowid;
+
+CREATE TABLE alerts (
+  id text primary key,
+  kind text not null,
+  raised_at integer not null,
+  is_routed integer not null default 0,
+  pipeline text,
+  run_id text,
+  topic text not null,
+  message text not null
+) strict;
+
+CREATE INDEX alerts_by_time on alerts (raised_at);
+
+CREATE INDEX alerts_by_run on alerts (run_id) where run_id is not null;
+
+CREATE INDEX alerts_unrouted on alerts (id) where is_routed = 0;
+
+CREATE TABLE alert_deliveries (
+  alert_id text not null,
+  channel text not null,
+  state text not null,
+  error text,
+  primary key (alert_id, channel)
+) strict, without rowid;
+
+CREATE INDEX alert_deliveries_owed on alert_deliveries (channel, state, alert_id) where state <> 'sent';
+
+CREATE TABLE alert_channels (
+  name text primary key,
+  added_at integer not null,
+  due_at integer not null,
+  turn integer not null,
+  window_ends_at integer not null,
+  window_sent integer not null,
+  parcel text
+) strict;
+
+CREATE TABLE stalls (
+  key text primary key,
+  scope text not null,
+  since integer not null,
+  seen_at integer not null,
+  recovery text
+) strict, without rowid;

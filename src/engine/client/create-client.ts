@@ -13,8 +13,11 @@ import { getRun, listRuns, noSuchRun, requireRun, runDetails } from "./reading.j
 import { causeHash, duration, submit } from "./submit.js";
 import type { Waiters } from "./waiters.js";
 
+/** The part of a client that the engine itself provides. */
+export type RunClient = Omit<Client, "pipelines" | "publicUrl">;
+
 /** Puts the client's parts together. */
-export function createClient(engine: Engine, catalogue: Catalogue, waiters: Waiters): Omit<Client, "pipelines"> {
+export function createClient(engine: Engine, catalogue: Catalogue, waiters: Waiters): RunClient {
   const { ledger, vault, clock } = engine;
 
   async function result(id: string, signal: AbortSignal | undefined): Promise<unknown> {
@@ -44,6 +47,7 @@ export function createClient(engine: Engine, catalogue: Catalogue, waiters: Wait
   }
 
   return {
+    channels: [...engine.channels.keys()],
     limits: engine.limits,
     log: engine.log,
     clock,

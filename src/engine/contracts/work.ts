@@ -1,5 +1,6 @@
 import type { BlobRef, CommitHook, Progress } from "../../pipeline/context.js";
 import type { Quota } from "../../pipeline/definition.js";
+import type { NewAlert } from "../alert.js";
 import type { Ending } from "../state/changes.js";
 import type { Outcome } from "../state/outcome.js";
 import type { Lease, RunFacts, Stored, TaskKey } from "../state/task.js";
@@ -137,7 +138,8 @@ export interface News {
   /** The ids of new runs. */
   admitted: readonly string[];
   endings: readonly Ending[];
-  /** Whether any of those runs had secrets. */
+  alerts: readonly NewAlert[];
+  /** Whether any of the ended runs had secrets. */
   erasedSecrets: boolean;
   /** Another process may have changed anything. The other fields then say nothing. */
   isForeign: boolean;

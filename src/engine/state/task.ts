@@ -3,6 +3,16 @@ import type { FileInfo, Progress } from "../../pipeline/context.js";
 /** A JSON value as the ledger holds it: its text or, for a large one, the claim check `@<hash>:<size>`. */
 export type Stored = string;
 
+/** The schedule or debounce that started a run. */
+export interface Origin {
+  kind: "schedule" | "debounce";
+  name: string;
+  /** The time of a schedule's tick, in ISO form. */
+  tick?: string;
+  /** If the run fails, it keeps its place in its lock's line until it is dismissed. */
+  holdsOnFailure?: true;
+}
+
 /** What never changes about a run. */
 export interface RunFacts {
   id: string;
@@ -16,6 +26,7 @@ export interface RunFacts {
   /** Null for ever. */
   retentionMs: number | null;
   deadlineMs: number | null;
+  origin?: Origin;
 }
 
 /** The `item` of the task that stands for a step as a whole. Every run that has not succeeded has this head task. */
@@ -91,6 +102,8 @@ export interface Notes {
   waitingSince?: number;
   /** On the head of an ended run: how many of its tasks are `stopping`. */
   stopping?: number;
+  /** On the head of a failed run: it is still in its lock's line. */
+  keepsTurn?: true;
 }
 
 /** Names a task. */

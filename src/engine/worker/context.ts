@@ -1,6 +1,9 @@
 import type { CommitHook, ItemContext, Logger, Once, Progress, RunFile, StepBlobs } from "../../pipeline/context.js";
 import type { Data } from "../../pipeline/definition.js";
+import type { Notify } from "../../pipeline/message.js";
 import type { JsonObject } from "../../pipeline/types.js";
+import type { Client } from "../client.js";
+import { notify } from "../notify.js";
 import { HEAD } from "../state/task.js";
 import { decode } from "../values/json.js";
 import type { Attempt } from "./attempt.js";
@@ -30,6 +33,9 @@ export class Context implements ItemContext<Data, unknown> {
   readonly attempt: number;
   readonly item: unknown;
   readonly index: number;
+  readonly scheduledFor: string | undefined;
+  readonly app: Client;
+  readonly notify: Notify;
   readonly blobs: StepBlobs;
   readonly once: Once;
   readonly onCommit: (hook: CommitHook) => void;
@@ -78,6 +84,12 @@ export class Context implements ItemContext<Data, unknown> {
     this.index = attempt.lease.item;
     this.blobs = blobsOf(attempt);
     this.once = onceOf(attempt, item);
+    this.scheduledFor = run.origin?.tick;
+    this.app = attempt.engine.client();
+    this.notify = (to, message) =>
+      notify(attempt.engine.channels, to, message, (channel, part, name) =>
+        this.once(name, (key) => channel.send(part, { key, signal: attempt.signal })),
+      );
     this.onCommit = (hook) => {
       if (typeof hook !== "function") throw new TypeError("onCommit takes a function: onCommit((tx) => …)");
       attempt.requireLive();

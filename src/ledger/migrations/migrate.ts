@@ -6,10 +6,11 @@ import type { Driver, Session, Writer } from "../sql/driver.js";
 import { sql } from "../sql/query.js";
 import type { Work } from "../sql/work.js";
 import { engine } from "./001-engine.js";
+import { triggers } from "./002-triggers.js";
 import { WORDS } from "./words.js";
 
 /** A released migration is never edited. A change is a new file, added at the end. */
-const MIGRATIONS = [engine];
+const MIGRATIONS = [engine, triggers];
 
 const LEDGER = "ledger";
 const KIT = "kit:";

@@ -1,6 +1,8 @@
+import { type NewAlert, noticeAlert } from "../../engine/alert.js";
 import type { StoreTransaction } from "../../engine/client.js";
 import { systemClock, within } from "../../engine/clock.js";
 import { isId } from "../../engine/ids.js";
+import { checkMessage } from "../../engine/notify.js";
 import type { BlobRef, CommitHook } from "../../pipeline/context.js";
 import { isOutage, MillraceError, shown } from "../../pipeline/millrace-error.js";
 import { Conflict } from "../sql/driver.js";
@@ -17,6 +19,8 @@ export interface Loan {
   tx: StoreTransaction;
   /** What the code asked to erase. Runs are erased once it has succeeded. */
   erasures: { runIds: string[]; hasBlobs: boolean };
+  /** Raised once it has succeeded. */
+  alerts: NewAlert[];
   /** Makes any later use of `tx` throw. */
   revoke(): void;
 }
@@ -25,6 +29,7 @@ export interface Loan {
 export function lend(work: Work): Loan {
   let isRevoked = false;
   const erasures = { runIds: [] as string[], hasBlobs: false };
+  const alerts: NewAlert[] = [];
   function open(): Work {
     if (isRevoked) throw new MillraceError("closed", "This transaction has ended. Await each query inside it.");
     return work;
@@ -39,6 +44,11 @@ export function lend(work: Work): Loan {
       retain: async (blob, owner) => refer(open(), kitOwner(owner), { hash: hashOf(blob), size: blob.size }),
       release: async (blob, owner) => releaseAt(work.now, blob, owner),
     },
+    async alert(message) {
+      open();
+      checkMessage(message);
+      alerts.push(noticeAlert(JSON.parse(JSON.stringify(message))));
+    },
     async eraseRuns(ids) {
       open();
       for (const id of ids) if (isId(id)) erasures.runIds.push(id);
@@ -48,7 +58,7 @@ export function lend(work: Work): Loan {
       await releaseAt(ERASED, blob, owner);
     },
   };
-  return { tx, erasures, revoke: () => (isRevoked = true) };
+  return { tx, erasures, alerts, revoke: () => (isRevoked = true) };
 }
 
 /** Runs a kit's code under a savepoint. If it throws, its writes are undone and the rest of the batch goes on. */
@@ -67,6 +77,7 @@ export async function guarded<T>(
     }
     const value = await running;
     await work.sql.execute("release savepoint kit");
+    work.raise(loan.alerts);
     return { value };
   } catch (error) {
     loan.revoke();
@@ -83,9 +94,9 @@ export async function guarded<T>(
 /** Runs a step's commit hooks. Returns what one of them threw, if any did. */
 export async function runHooks(work: Work, hooks: readonly CommitHook[]): Promise<{ error: unknown } | undefined> {
   const loan = lend(work);
-  const { dialect, now, db, blobs } = loan.tx;
+  const { dialect, now, db, blobs, alert } = loan.tx;
   const result = await guarded(work, loan, async () => {
-    for (const hook of hooks) await hook({ dialect, now, db, blobs });
+    for (const hook of hooks) await hook({ dialect, now, db, blobs, alert });
   });
   return "error" in result ? result : undefined;
 }

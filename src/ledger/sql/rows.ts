@@ -1,14 +1,11 @@
+import type { NewAlert } from "../../engine/alert.js";
 import type { Ending, FailureRecord, ItemRecord, StepRecord } from "../../engine/state/changes.js";
-import type { Lane, RunFacts, Task, TaskState } from "../../engine/state/task.js";
+import type { Lane, Origin, RunFacts, Task, TaskState } from "../../engine/state/task.js";
+import { big, insert, small, text } from "./columns.js";
 import type { Bulk, Column } from "./driver.js";
 
 // Users' text (locks, file names, errors) is stored as JSON, which escapes the NULs and lone surrogates that the
 // databases would cut or refuse.
-
-const text = <Row>(name: string, value: Column<Row>["value"]): Column<Row> => ({ name, type: "text", value });
-const small = <Row>(name: string, value: Column<Row>["value"]): Column<Row> => ({ name, type: "integer", value });
-const big = <Row>(name: string, value: Column<Row>["value"]): Column<Row> => ({ name, type: "bigint", value });
-const insert = <Row>(table: string, set: Column<Row>[]): Bulk<Row> => ({ verb: "insert", table, set, where: [] });
 
 /** A value for a JSON column. */
 export function toJson(value: unknown): string | null {
@@ -116,6 +113,7 @@ export const insertRuns = insert<NewRun>("runs", [
   text("lock", ({ run }) => toJson(run.lock)),
   big("retention_ms", ({ run }) => run.retentionMs),
   big("deadline_ms", ({ run }) => run.deadlineMs),
+  text("origin", ({ run }) => toJson(run.origin)),
   text("caller", ({ caller }) => toJson(caller)),
   text("key_hash", ({ keyHash }) => keyHash),
   big("created_at", ({ createdAt }) => createdAt),
@@ -124,10 +122,14 @@ export const insertRuns = insert<NewRun>("runs", [
 
 /** The select list that `toFacts` reads, for the table alias `r`. */
 export const FACT_COLUMNS =
-  "r.id, r.pipeline, r.steps, r.input, r.file, r.priority, r.lock, r.retention_ms, r.deadline_ms";
+  "r.id, r.pipeline, r.steps, r.input, r.file, r.priority, r.lock, r.retention_ms, r.deadline_ms, r.origin";
 
 /** A row with `FACT_COLUMNS`. */
-export type FactRow = Omit<RunFacts, "steps" | "file"> & { steps: string; file: string | null };
+export type FactRow = Omit<RunFacts, "steps" | "file" | "origin"> & {
+  steps: string;
+  file: string | null;
+  origin: string | null;
+};
 
 /** A run's facts from its row. */
 export function toFacts(row: FactRow): RunFacts {
@@ -141,6 +143,7 @@ export function toFacts(row: FactRow): RunFacts {
     lock: fromJson(row.lock),
     retentionMs: row.retentionMs,
     deadlineMs: row.deadlineMs,
+    origin: fromJson<Origin>(row.origin) ?? undefined,
   };
 }
 
@@ -233,4 +236,14 @@ export const insertLockTurns = insert<{ lock: string; turn: number; runId: strin
   text("lock", (row) => row.lock),
   big("turn", (row) => row.turn),
   text("run_id", (row) => row.runId),
+]);
+
+export const insertAlerts = insert<NewAlert & { id: string; raisedAt: number }>("alerts", [
+  text("id", (alert) => alert.id),
+  text("kind", (alert) => alert.kind),
+  big("raised_at", (alert) => alert.raisedAt),
+  text("pipeline", (alert) => alert.pipeline),
+  text("run_id", (alert) => alert.runId),
+  text("topic", (alert) => toJson(alert.topic)),
+  text("message", (alert) => toJson(alert.message)),
 ]);

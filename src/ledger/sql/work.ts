@@ -1,4 +1,6 @@
+import { failureAlert, type NewAlert } from "../../engine/alert.js";
 import type { News } from "../../engine/contracts/ledger.js";
+import { newId } from "../../engine/ids.js";
 import { Changes, type Ending } from "../../engine/state/changes.js";
 import { HEAD, type RunFacts, type Task, type TaskKey } from "../../engine/state/task.js";
 import { type Bulk, type BulkWrite, Conflict, type Writer } from "./driver.js";
@@ -22,6 +24,7 @@ export class Work {
   /** The ids of the runs that it has added. */
   readonly admitted: string[] = [];
   readonly #endings: Ending[] = [];
+  readonly #alerts: NewAlert[] = [];
   #queued: BulkWrite[] = [];
   #hasReady = false;
   #erasedSecrets = false;
@@ -65,6 +68,20 @@ export class Work {
     if (added.length > 0) this.#queued.push({ bulk, rows: added } as BulkWrite);
   }
 
+  /** Raises alerts, if this transaction commits. */
+  raise(alerts: readonly NewAlert[]): void {
+    for (const alert of alerts) this.#alerts.push(alert);
+    this.queue(
+      rows.insertAlerts,
+      alerts.map((alert) => ({ ...alert, id: newId(), raisedAt: this.now })),
+    );
+  }
+
+  /** The runs that this transaction has ended so far. */
+  get endings(): Ending[] {
+    return [...this.#endings, ...this.changes.records.endings];
+  }
+
   countBacklog(pipeline: string, change: number): void {
     this.backlog.set(pipeline, (this.backlog.get(pipeline) ?? 0) + change);
   }
@@ -87,6 +104,7 @@ export class Work {
       records.endings.map((ending) => this.#end(ending)),
     );
     this.queue(rows.eraseSecrets, records.endings);
+    this.raise(records.endings.flatMap(({ run, error }) => (error ? failureAlert(run, error) : [])));
     const writes = this.#queued;
     this.#queued = [];
     this.changes.markWritten();
@@ -111,6 +129,7 @@ export class Work {
       timerInMs,
       admitted: this.admitted,
       endings: this.#endings,
+      alerts: this.#alerts,
       erasedSecrets: this.#erasedSecrets,
       isForeign: false,
     };

@@ -1,0 +1,50 @@
+import type { RunError } from "../pipeline/errors.js";
+import type { Message } from "../pipeline/message.js";
+import type { RunFacts } from "./state/task.js";
+
+/** What an alert is about. `notice` is one that a step or a kit raised itself. */
+export const ALERT_KINDS = ["run-failed", "stalled", "recovered", "notice"] as const;
+
+/** One of `ALERT_KINDS`. */
+export type AlertKind = (typeof ALERT_KINDS)[number];
+
+/** An alert, as it is raised. */
+export interface NewAlert {
+  kind: AlertKind;
+  pipeline: string | null;
+  runId: string | null;
+  /** One line. A digest counts the alerts that share it. */
+  topic: string;
+  message: Message;
+}
+
+const LONGEST_ERROR = 1000;
+
+/** The alert of a failed run. */
+export function failureAlert({ id, pipeline, file }: RunFacts, { step, item, code, message }: RunError): NewAlert {
+  const error = { code, message: message.length > LONGEST_ERROR ? `${message.slice(0, LONGEST_ERROR)}…` : message };
+  const lines = [
+    `${code}: ${error.message}`,
+    ...(file ? [`File: ${file.name}`] : []),
+    ...(item === undefined ? [] : [`Item: ${item}`]),
+    `To resume it at that step: millrace runs retry ${id}`,
+  ];
+  return {
+    kind: "run-failed",
+    pipeline,
+    runId: id,
+    topic: `${pipeline} failed at ${step} (${code})`,
+    message: {
+      type: "run.failed",
+      title: `A run of ${pipeline} failed at ${step}`,
+      text: lines.join("\n"),
+      data: { runId: id, pipeline, step, error },
+    },
+  };
+}
+
+/** The alert of a step's or a kit's own message. */
+export function noticeAlert({ type = "notice", title, text, data }: Message): NewAlert {
+  const topic = (title ?? text).slice(0, 120);
+  return { kind: "notice", pipeline: null, runId: null, topic, message: { type, title, text, data } };
+}

@@ -1,0 +1,45 @@
+import { suggest } from "../pipeline/checks.js";
+import { Rejection } from "../pipeline/errors.js";
+import type { Message } from "../pipeline/message.js";
+import { MillraceError, shown } from "../pipeline/millrace-error.js";
+import type { Channel } from "./contracts/channel.js";
+import { fingerprint } from "./values/json.js";
+
+/** Sends one part. `name` tells it from every other part of every other message. */
+type Deliver = (channel: Channel, part: string, name: string) => Promise<unknown>;
+
+/** Sends a message to each of the channels. One that fails holds up no other, and its error is thrown at the end. */
+export async function notify(
+  channels: ReadonlyMap<string, Channel>,
+  to: string | readonly string[],
+  message: Message,
+  deliver: Deliver,
+): Promise<void> {
+  checkMessage(message);
+  const chosen = [...new Set([to].flat())].map((name) => ({ name, channel: requireChannel(channels, name) }));
+  const id = fingerprint(message);
+  const outcomes = await Promise.allSettled(
+    chosen.map(async ({ name, channel }) => {
+      for (const [index, part] of channel.split(message).entries()) {
+        await deliver(channel, part, `notify ${name} ${id} ${index}`);
+      }
+    }),
+  );
+  const errors = outcomes.flatMap((outcome) => (outcome.status === "rejected" ? [outcome.reason] : []));
+  // A channel that may yet recover gets its retries before another's refusal ends the run.
+  if (errors.length > 0) throw errors.find((error) => !(error instanceof Rejection)) ?? errors[0];
+}
+
+/** Refuses anything but a message with something to say. */
+export function checkMessage(message: Message): void {
+  const { title = "", text } = message ?? {};
+  if (typeof title === "string" && typeof text === "string" && `${title}${text}`.trim() !== "") return;
+  throw new MillraceError("invalid-input", `Expected a message like { title, text }, not ${shown(message)}.`);
+}
+
+function requireChannel(channels: ReadonlyMap<string, Channel>, name: string): Channel {
+  const channel = channels.get(name);
+  if (channel) return channel;
+  const hint = suggest(String(name), [...channels.keys()]);
+  throw new Rejection("not-configured", `There is no channel ${shown(name)} in the config's channels. ${hint}`);
+}
