@@ -1,8 +1,11 @@
 import { execFile } from "node:child_process";
+import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import { findServer } from "./programs.mjs";
 import { freePort, HOST, launch, serverFolder } from "./server.mjs";
+
+const SYSTEM_TABLES = ["system_tables", "system_tables_data"];
 
 const run = promisify(execFile);
 
@@ -10,8 +13,13 @@ const run = promisify(execFile);
 export async function startMariadb(settings = []) {
   const [command, folder] = [findServer("mariadb"), serverFolder("mariadb")];
   const common = [...commonFlags(folder), "--innodb-log-file-size=64M"];
-  const installer = path.join(path.dirname(command), "../bin/mariadb-install-db");
-  await run(installer, [...common, "--auth-root-authentication-method=normal", "--skip-test-db"]);
+  // Its installer needs the client's programs too. All that the tests need of it is the system tables.
+  const share = ["mysql", "mariadb"].map((name) => path.join(command, "../../share", name));
+  const scripts = share.flatMap((at) => SYSTEM_TABLES.map((name) => `${at}/${path.basename(at)}_${name}.sql`));
+  const tables = scripts.filter(existsSync).map((file) => readFileSync(file, "utf8"));
+  const bootstrap = run(command, [...common, "--bootstrap"]);
+  bootstrap.child.stdin.end(["create database if not exists mysql;", "use mysql;", ...tables].join("\n"));
+  await bootstrap;
   return start(command, folder, common, settings);
 }
 
