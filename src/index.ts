@@ -16,6 +16,7 @@ export type { Hook, HookRequest } from "./engine/hook.js";
 export type * from "./engine/kit.js";
 export { Download, defineKit, defineRoute } from "./engine/kit.js";
 export type { Limits } from "./engine/limits.js";
+export type * from "./engine/monitor/monitor.js";
 export type * from "./engine/run.js";
 export { hasEnded, RUN_STATUSES } from "./engine/run.js";
 export type { Trigger, TriggerContext, TriggerHealth } from "./engine/trigger.js";
