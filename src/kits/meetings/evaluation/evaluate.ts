@@ -1,0 +1,49 @@
+import { readdir, readFile } from "node:fs/promises";
+import path from "node:path";
+import { z } from "zod";
+import { MillraceError, type Once, Rejection } from "../../../index.js";
+import type { Model } from "../model/model.js";
+import { parseJson } from "../net/call.js";
+import { extract } from "../reading/extract.js";
+import { guessLanguage } from "../transcripts/language.js";
+import { readTranscript } from "../transcripts/read.js";
+import { type Label, type Score, score } from "./score.js";
+
+const SUFFIX = ".labels.json";
+const labelsFile = z.object({ actions: z.array(z.object({ text: z.string(), cues: z.array(z.number()) })) });
+
+/** One meeting's score. With an `error`, the model gave no usable reply, and nothing counts as extracted. */
+export type Evaluated = Score & { meeting: string; error?: string };
+
+/** Extracts the tasks of each `NAME.vtt` in a folder that has a `NAME.labels.json`, and scores them. */
+export async function* evaluate(folder: string, model: Model): AsyncGenerator<Evaluated> {
+  const once: Once = async (name, act) => act(name);
+  for (const { meeting, labels, transcript } of await readCorpus(folder)) {
+    const { segments } = readTranscript(transcript);
+    const language = guessLanguage(segments.map(({ text }) => text).join(" "));
+    try {
+      yield { meeting, ...score(await extract(segments, { model, language, once, progress() {} }), labels) };
+    } catch (error) {
+      if (!(error instanceof Rejection && ["model-reply", "model-refused"].includes(error.code))) throw error;
+      yield { meeting, ...score([], labels), error: error.message };
+    }
+  }
+}
+
+async function readCorpus(folder: string): Promise<{ meeting: string; labels: Label[]; transcript: Buffer }[]> {
+  const invalid = (problem: string) => new MillraceError("invalid-input", problem);
+  const names = (await readdir(folder).catch(() => [])).filter((name) => name.endsWith(SUFFIX)).sort();
+  if (names.length === 0) throw invalid(`${folder} is not a folder with pairs of NAME.vtt and NAME${SUFFIX}.`);
+  return Promise.all(
+    names.map(async (name) => {
+      const meeting = name.slice(0, -SUFFIX.length);
+      const text = new TextDecoder().decode(await readFile(path.join(folder, name)));
+      const labels = labelsFile.safeParse(parseJson(text)).data?.actions;
+      if (!labels) throw invalid(`${name} must be JSON like { "actions": [{ "text": "…", "cues": [12, 13] }] }.`);
+      const transcript = await readFile(path.join(folder, `${meeting}.vtt`)).catch(() => {
+        throw invalid(`${name} has no readable ${meeting}.vtt beside it.`);
+      });
+      return { meeting, labels, transcript };
+    }),
+  );
+}

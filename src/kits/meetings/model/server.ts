@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { errorOfReply, Rejection, shown, suggest } from "../../../index.js";
+import { call, excerpt, type Reply } from "../net/call.js";
+import { urlUnder } from "../net/urls.js";
+import { type Endpoint, notConfigured } from "./options.js";
+
+const modelList = z.object({ data: z.array(z.object({ id: z.string() })) });
+
+/** The prompt is longer than the model's context. A shorter one may do. */
+export class Overlong extends Rejection {
+  constructor({ service }: Endpoint) {
+    super(
+      "model-context",
+      `${service.name} has too small a context. Give it 4,096 tokens or more, and set model.contextTokens to no more.`,
+    );
+  }
+}
+
+/** Calls the model's server: a POST of `body`, or else a GET. */
+export function request(endpoint: Endpoint, path: string, body?: object, signal?: AbortSignal): Promise<Reply> {
+  const headers = {
+    ...(body && { "content-type": "application/json" }),
+    ...(endpoint.key && { authorization: `Bearer ${endpoint.key}` }),
+  };
+  const init = { method: body ? "POST" : "GET", headers, body: body && JSON.stringify(body), signal };
+  return call(endpoint.service, urlUnder(endpoint.url, path), init);
+}
+
+/** What to throw for a reply that is not a success. */
+export function failureOf(endpoint: Endpoint, reply: Reply): Error {
+  const { error } = (reply.json ?? {}) as { error?: { message?: unknown } };
+  const reason = excerpt(endpoint.service, typeof error?.message === "string" ? error.message : reply.text);
+  const said = `${endpoint.service.name} answered ${reply.status}: ${reason}`;
+  if (reply.status === 413 || /exceed_context_size|context_length_exceeded|maximum context length/.test(reply.text)) {
+    return new Overlong(endpoint);
+  }
+  if ([401, 403].includes(reply.status)) return notConfigured(`${said} Check MILLRACE_LLM_KEY (or model.key).`);
+  if (reply.status === 404) {
+    return notConfigured(`${said} Check MILLRACE_LLM_URL and MILLRACE_LLM_MODEL (or model.url and model.name).`);
+  }
+  if (reply.text.includes("insufficient_quota")) return new Rejection("model-quota", said);
+  return errorOfReply(reply, said);
+}
+
+/** The model to ask for: the one that is set, or else the server's only one. */
+export async function modelName(endpoint: Endpoint, signal?: AbortSignal): Promise<string> {
+  if (endpoint.name) return endpoint.name;
+  const names = await listModels(endpoint, signal);
+  if (names.length === 1 && names[0]) return names[0];
+  const choices = names.length > 0 ? ` It has: ${names.slice(0, 10).join(", ")}.` : "";
+  throw notConfigured(`${endpoint.service.name} needs a name. Set MILLRACE_LLM_MODEL (or model.name).${choices}`);
+}
+
+/** For `doctor`: says which model would be used, or throws what is wrong. It spends no tokens. */
+export async function checkModel(endpoint: Endpoint): Promise<string> {
+  const [name, names] = [await modelName(endpoint), await listModels(endpoint)];
+  // llama.cpp answers with its one model whatever name is asked for, and Ollama lists names with a tag.
+  const isServed = names.length <= 1 || names.some((listed) => [name, `${name}:latest`].includes(listed));
+  if (isServed) return `${name} at ${new URL(endpoint.url).origin}`;
+  throw new Error(`${endpoint.service.name} has no model ${shown(name)}. ${suggest(name, names)}`);
+}
+
+async function listModels(endpoint: Endpoint, signal?: AbortSignal): Promise<string[]> {
+  const reply = await request(endpoint, "models", undefined, signal);
+  if (!reply.ok) throw failureOf(endpoint, reply);
+  return modelList.safeParse(reply.json).data?.data.map(({ id }) => id) ?? [];
+}

@@ -1,0 +1,23 @@
+const HONORIFICS =
+  "anh|chị|chi|em|cô|co|chú|chu|bác|bac|ông|ong|bà|ba|bạn|ban|thầy|thay|sếp|sep|a|c|mr|mrs|ms|miss|dr|prof";
+const LEADING_HONORIFIC = new RegExp(`^(?:${HONORIFICS})\\.? +(?=\\S)`, "iu");
+
+/** In Vietnamese, `anh`, `chị` and `em` are "I" as often as "you". `Minh` is a name, and `mình` is not. */
+const FIRST_PERSON = /^(?:i|me|myself|(?:the )?speaker|self|tôi|toi|mình|tớ|tui|em|anh|chị)$/iu;
+const NOBODY_IN_PARTICULAR =
+  /^(?:you|we|us|he|she|they|someone|somebody|anyone|every(?:one|body)|all|(?:the )?team|bạn|ai đó|mọi người|cả (?:nhóm|team)|chúng (?:ta|tôi|mình)|(?:bên|tụi) (?:em|mình))$/iu;
+
+/** A name without the `anh`, `chị` or `Mr` before it. */
+export function withoutHonorifics(name: string): string {
+  return name.replace(LEADING_HONORIFIC, "");
+}
+
+/** Whether speakers use this word for themselves. */
+export function isFirstPerson(name: string): boolean {
+  return FIRST_PERSON.test(name);
+}
+
+/** Whether this is a pronoun or a group, and so names no one. */
+export function namesNobody(name: string): boolean {
+  return isFirstPerson(name) || NOBODY_IN_PARTICULAR.test(name);
+}

@@ -1,0 +1,32 @@
+import type { Segment } from "../recording/index.js";
+import { halves, type Line, linesOf, partsOf, scriptOf } from "./parts.js";
+import { tasksQuestion } from "./questions.js";
+import { answerTo, inHalvesIfOverlong, type Reader } from "./reader.js";
+import { checked, merged, type Task } from "./tasks.js";
+
+const TOKENS_A_TASK = 130;
+
+/** The tasks in a transcript of any length, each checked against it. */
+export async function extract(segments: readonly Segment[], reader: Reader): Promise<Task[]> {
+  const parts = partsOf(linesOf(segments), reader.model.roomBytes);
+  const tasks: Task[] = [];
+  for (const [index, part] of parts.entries()) {
+    reader.progress(index, parts.length);
+    tasks.push(...(await tasksIn(part, reader)));
+  }
+  return merged(tasks);
+}
+
+function tasksIn(part: Line[], reader: Reader): Promise<Task[]> {
+  const most = Math.floor(reader.model.replyTokens / TOKENS_A_TASK);
+  return inHalvesIfOverlong(part, async (lines) => {
+    const answer = await answerTo(reader, tasksQuestion(scriptOf(lines), reader.language, most));
+    const tasks = answer.tasks.filter(({ title }) => title !== "").map((claim) => checked(claim, lines));
+    // A full list of real tasks may have left some out. One that is padded with repeats or inventions has not.
+    const real = merged(tasks).filter(({ position }) => position !== null);
+    const mayBeMore = answer.tasks.length === most && real.length > most * 0.7;
+    if (!mayBeMore || lines.length === 1) return tasks;
+    const [first, second] = halves(lines);
+    return [...(await tasksIn(first, reader)), ...(await tasksIn(second, reader))];
+  });
+}

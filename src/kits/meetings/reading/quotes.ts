@@ -1,0 +1,58 @@
+import { wordsOf } from "../text/words.js";
+import type { Line } from "./parts.js";
+
+/** Fewer words than this are found anywhere, and so prove nothing. */
+const FEWEST_WORDS = 3;
+/** The most words that an ellipsis in a quote may stand for. */
+const LONGEST_GAP = 40;
+const FILLERS = new Set(["um", "uh", "er", "erm", "mm", "hmm"]);
+
+/** A place where a quote was said: the index of its first line, and of its last. */
+export interface Span {
+  first: number;
+  last: number;
+}
+
+interface Word {
+  text: string;
+  line: number;
+}
+
+/**
+ * Every place in these lines that has the quote's words in order. Case, accents, punctuation, fillers, stutters and
+ * speakers' labels do not count, nor does another speaker's interjection. Any other difference does.
+ */
+export function findQuote(quote: string, lines: readonly Line[]): Span[] {
+  const speakers = [...new Set(lines.flatMap(({ speaker }) => speaker ?? []))];
+  const unlabelled = speakers.reduce((text, speaker) => text.replaceAll(`${speaker}:`, " "), quote);
+  const pieces = unlabelled
+    .split(/\.{3}|…/)
+    .map((piece) => fluent(wordsOf(piece).map((text) => ({ text, line: 0 }))))
+    .filter((piece) => piece.length > 0);
+  if (!pieces.some((piece) => piece.length >= FEWEST_WORDS)) return [];
+
+  const words = lines.flatMap(({ text }, line) => wordsOf(text).map((word) => ({ text: word, line })));
+  const ofEachSpeaker = speakers.map((speaker) => words.filter(({ line }) => lines[line]?.speaker === speaker));
+  const spans = [words, ...ofEachSpeaker].flatMap((stream) => spansIn(fluent(stream), pieces));
+  return [...new Map(spans.map((span) => [span.first, span])).values()].sort((a, b) => a.first - b.first);
+}
+
+/** A repeated word is dropped only within a line, because a quote may start at the next. */
+function fluent(words: readonly Word[]): Word[] {
+  const meant = words.filter(({ text }) => !FILLERS.has(text));
+  return meant.filter(({ text, line }, index) => text !== meant[index - 1]?.text || line !== meant[index - 1]?.line);
+}
+
+function spansIn(stream: readonly Word[], [opening = [], ...rest]: readonly Word[][]): Span[] {
+  const isAt = (piece: readonly Word[], at: number) => piece.every(({ text }, k) => stream[at + k]?.text === text);
+  return stream.flatMap(({ line }, start) => {
+    if (!isAt(opening, start)) return [];
+    let end = start + opening.length;
+    for (const piece of rest) {
+      const gap = Array.from({ length: LONGEST_GAP + 1 }).findIndex((_, skipped) => isAt(piece, end + skipped));
+      if (gap < 0) return [];
+      end += gap + piece.length;
+    }
+    return [{ first: line, last: stream[end - 1]?.line ?? line }];
+  });
+}

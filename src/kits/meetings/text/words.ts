@@ -1,0 +1,31 @@
+/** Scripts that put no spaces between words are compared a character at a time. */
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
+
+/** The text in lower case and without accents. */
+export function fold(text: string): string {
+  return text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replace(/[đð]/g, "d");
+}
+
+/** The folded words of a text. An apostrophe does not end a word, and is left out. */
+export function wordsOf(text: string): string[] {
+  const spaced = fold(text).replace(/['’ʼ]/g, "").replace(UNSPACED, " $& ");
+  return spaced.match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
+/** Whether the text holds the phrase as whole words, regardless of case, accents and punctuation. */
+export function mentions(text: string, phrase: string): boolean {
+  const wanted = wordsOf(phrase).join(" ");
+  return wanted !== "" && ` ${wordsOf(text).join(" ")} `.includes(` ${wanted} `);
+}
+
+/** The share of two texts' words that both have, from 0 to 1. */
+export function likeness(one: string, other: string): number {
+  const [first, second] = [new Set(wordsOf(one)), new Set(wordsOf(other))];
+  const shared = [...first].filter((word) => second.has(word)).length;
+  return shared / Math.max(1, first.size + second.size - shared);
+}
+
+/** The text, cut to at most `length` UTF-16 units between two characters. */
+export function shortened(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
