@@ -39,7 +39,12 @@ export async function startLlama({ command, file, name }, { contextTokens = 4096
     parallel: 1,
     "flash-attn": "on",
   };
-  const args = Object.entries(key ? { ...flags, "api-key": key } : flags).flatMap(([flag, to]) => [`--${flag}`, to]);
+  // conda-forge builds for the oldest processors, on which half-precision numbers are several times slower.
+  const cache = { "cache-type-k": "f32", "cache-type-v": "f32" };
+  const args = Object.entries({ ...flags, ...cache, ...(key && { "api-key": key }) }).flatMap(([flag, to]) => [
+    `--${flag}`,
+    to,
+  ]);
   const isReady = () =>
     fetch(`${url}/health`).then(
       ({ ok }) => ok,

@@ -1,0 +1,80 @@
+import { checkOptions, configError, shown } from "../../../index.js";
+import { fold } from "../text/words.js";
+import { namesNobody, withoutHonorifics } from "./pronouns.js";
+
+/** Someone who can be given a task. */
+export type Person = {
+  name: string;
+  /** What else they are called in meetings, or labelled as in transcripts. */
+  aliases?: readonly string[];
+  /** Who they are in the tracker. For Trello: a username or a member's id. */
+  account?: string;
+};
+
+/** A team's people. A text is a person's name. */
+export type Roster = readonly (string | Person)[];
+
+const TONES = /[\u0300\u0301\u0303\u0309\u0323]/g;
+
+/** Checks a roster. */
+export function peopleFrom(roster: Roster, place: string): Person[] {
+  if (!Array.isArray(roster)) throw configError(place, `expected a list of people, not ${shown(roster)}.`);
+  const people = roster.map((entry, index) => checkPerson(entry, `${place}[${index}]`));
+  const twin = people.find(({ name }, index) => people.findIndex((other) => other.name === name) < index);
+  if (twin) throw configError(place, `two people are named ${shown(twin.name)}. Tell them apart, as "Lan (Sales)".`);
+  return people;
+}
+
+/** The people that a name may mean. The closest kind of match that anyone has decides. */
+export function matchPeople(said: string, people: readonly Person[]): Person[] {
+  const [full, plain] = [said, withoutHonorifics(said)].map((name) => tokensOf(name));
+  const labelled = tokensOf(withoutHonorifics(withoutAside(said)));
+  const exactly = (one: string, other: string) => one === other;
+  const wholes = [full, plain].flatMap((tokens = []) => [isWhole(tokens, exactly), isWhole(tokens, isSameBarAccents)]);
+  const parts = [isPart(labelled, exactly), isPart(labelled, isSameBarAccents)];
+  // "Anh" is a name, and also what anyone may be called.
+  const tests = namesNobody(said) ? wholes.slice(0, 1) : [...wholes, ...parts];
+  const matches = tests.map((test) =>
+    people.filter(({ name, aliases = [] }) => [name, withoutAside(name), ...aliases].map(tokensOf).some(test)),
+  );
+  return matches.find((found) => found.length > 0) ?? [];
+}
+
+/** A name without an aside such as `(Guest)` or `| Sales`. */
+const withoutAside = (name: string) => name.replace(/ ?\(.*\)| [|–-] .*/u, "");
+
+type Same = (one: string, other: string) => boolean;
+
+const isWhole = (said: readonly string[], same: Same) => (name: readonly string[]) =>
+  said.length === name.length && said.every((token, index) => same(token, name[index] ?? ""));
+
+/** One word is a given name, which comes last in Vietnamese and first in English. Several may come in any order. */
+const isPart = (said: readonly string[], same: Same) => (name: readonly string[]) => {
+  const candidates = said.length === 1 ? [name[0] ?? "", name.at(-1) ?? ""] : name;
+  return said.length > 0 && said.every((token) => candidates.some((candidate) => same(token, candidate)));
+};
+
+/** `Hung` may be `Hùng` or `Hưng`, but those two are different people. */
+const isSameBarAccents: Same = (one, other) => one === other || one === fold(other) || other === fold(one);
+
+/** A tone mark goes last, since `Hoà` and `Hòa` are one name. */
+function tokensOf(name: string): string[] {
+  const words =
+    name
+      .toLowerCase()
+      .normalize("NFD")
+      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  return words.map((word) => word.replace(TONES, "") + (word.match(TONES)?.join("") ?? ""));
+}
+
+function checkPerson(entry: string | Person, place: string): Person {
+  const person = typeof entry === "string" ? { name: entry } : entry;
+  checkOptions(person, ["name", "aliases", "account"], place);
+  const { name, aliases = [], account } = person;
+  if (!Array.isArray(aliases)) throw configError(`${place}.aliases`, `expected a list, not ${shown(aliases)}.`);
+  for (const each of [name, ...aliases, ...(account === undefined ? [] : [account])]) {
+    const isName = typeof each === "string" && tokensOf(each).length > 0;
+    if (!isName) throw configError(place, `expected a name, not ${shown(each)}.`);
+  }
+  return { ...person, name: name.trim().normalize("NFC") };
+}

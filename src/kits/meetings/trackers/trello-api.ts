@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { errorOfReply, RetryAfter } from "../../../index.js";
+import { notConfigured } from "../model/options.js";
+import { call, excerpt } from "../net/call.js";
+import { urlUnder } from "../net/urls.js";
+
+const TIMEOUT_MS = 60_000;
+const PAGE_SIZE = 1000;
+/** Trello counts requests over 10 s, and sends no Retry-After. */
+const RATE_WINDOW = "10s";
+
+const listedCard = z.object({
+  id: z.string(),
+  desc: z.string().default(""),
+  idList: z.string().default(""),
+  closed: z.boolean().nullish(),
+  dueComplete: z.boolean().nullish(),
+  shortUrl: z.string().nullish(),
+});
+
+/** Calls to Trello's REST API. None is ever repeated here, because a repeated POST would make a second card. */
+export class TrelloApi {
+  readonly #url: string;
+  readonly #secrets: [key: string, token: string];
+
+  constructor(url: string, key = "", token = "") {
+    this.#url = url;
+    this.#secrets = [key.trim(), token.trim()];
+  }
+
+  /** A GET with the fields as its query, or a POST with them as its body. */
+  async request<Value>(
+    [method, path]: [method: "GET" | "POST", path: string],
+    fields: Record<string, string>,
+    shape: z.ZodType<Value>,
+    signal?: AbortSignal,
+  ): Promise<Value> {
+    const [key, token] = this.#secrets;
+    if (!this.#secrets.every((secret) => /^[!#-~]+$/.test(secret))) {
+      throw notConfigured("Trello needs an API key and a token with read and write access: trello({ key, token }).");
+    }
+    const service = { name: "Trello", timeoutMs: TIMEOUT_MS, secrets: this.#secrets };
+    const url = urlUnder(this.#url, path);
+    const headers = new Headers({ authorization: `OAuth oauth_consumer_key="${key}", oauth_token="${token}"` });
+    if (method === "GET") url.search = String(new URLSearchParams(fields));
+    else headers.set("content-type", "application/json");
+    const body = method === "GET" ? undefined : JSON.stringify(fields);
+
+    const reply = await call(service, url, { method, headers, body, signal });
+    const value = reply.ok ? shape.safeParse(reply.json).data : undefined;
+    if (value !== undefined) return value;
+    const said = `Trello answered ${reply.status} to ${method} /${path}: ${excerpt(service, reply.text)}`;
+    if (reply.ok) throw new Error(said);
+    if (reply.status === 429) throw new RetryAfter(RATE_WINDOW, said);
+    if (reply.status === 401 || /^invalid (?:token|key)/.test(reply.text)) {
+      throw notConfigured(`${said}. Check trello({ key, token }): the token needs read and write access to the board.`);
+    }
+    const isBoardUnknown = path.startsWith("boards/") && (reply.status === 404 || reply.text === "invalid id");
+    throw isBoardUnknown ? notConfigured(`${said}. Check trello({ board }).`) : errorOfReply(reply, said);
+  }
+
+  /** Every card of a board, archived or not. Search is no use here: it lags behind writes. */
+  async *cards(board: string, signal: AbortSignal): AsyncGenerator<z.infer<typeof listedCard>> {
+    const query: Record<string, string> = { fields: "desc,idList,closed,dueComplete,shortUrl" };
+    for (let limit = PAGE_SIZE; ; ) {
+      const fields = { ...query, limit: String(limit) };
+      const listing = this.request(["GET", `boards/${board}/cards/all`], fields, z.array(listedCard), signal);
+      const page = await listing.catch((error: Error) => {
+        if (limit === 1 || !error.message.includes("API_TOO_MANY_CARDS_REQUESTED")) throw error;
+        limit = Math.ceil(limit / 4);
+      });
+      if (!page) continue;
+      yield* page;
+      if (page.length < limit) return;
+      // An id starts with its time of creation.
+      query.before = page.map(({ id }) => id).reduce((oldest, id) => (id < oldest ? id : oldest));
+    }
+  }
+}
