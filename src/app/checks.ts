@@ -46,6 +46,7 @@ export async function diagnose(settings: Settings): Promise<Check[]> {
     check("blobs", () => checkBlobs(settings, ledger)),
     ...(ledger ? [check("workers", () => checkWorkers(settings, ledger as Ledger))] : []),
     ...settings.triggers.map((trigger) => check(trigger.name, () => trigger.check?.(settings) ?? "configured")),
+    ...[...settings.channels].map(([name, channel]) => check(`channel ${name}`, () => channel.check?.() ?? "your own")),
     ...settings.kits.flatMap((kit) => Object.entries(kit.checks).map(([name, probe]) => check(name, probe))),
   ]);
   await ledger?.close();

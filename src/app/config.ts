@@ -4,6 +4,8 @@ import type { Channel, ChannelFunction } from "../engine/contracts/channel.js";
 import type { Pipes } from "../engine/contracts/pipes.js";
 import type { Kit } from "../engine/kit.js";
 import type { Trigger } from "../engine/trigger.js";
+import type { AlertOptions } from "../notify/alerts/options.js";
+import type { SignedWebhookOptions } from "../notify/signed-webhook.js";
 import type { Logger } from "../pipeline/context.js";
 import type { Duration } from "../pipeline/duration.js";
 import type { PipelineDefinition } from "../pipeline/pipeline.js";
@@ -19,6 +21,10 @@ export interface Config {
   triggers?: readonly Trigger[];
   /** Ways to reach people, by name, for alerts, kits and steps. */
   channels?: Record<string, Channel | ChannelFunction>;
+  /** Where failed runs and stalls are reported. */
+  alerts?: AlertOptions;
+  /** By pipeline: a URL that is told of each of its runs that ends. */
+  announce?: Record<string, SignedWebhookOptions>;
   /** The folder that relative paths start from. Default: the config file's folder, or else the current one. */
   root?: string;
   /** Where the embedded ledger and blobs live. It must be on a local disk. Default: `.millrace`. */

@@ -12,9 +12,9 @@ import { Station } from "../engine/worker/station.js";
 import { Worker } from "../engine/worker/worker.js";
 import { checkOptions, suggest } from "../pipeline/checks.js";
 import { configError, MillraceError, shown } from "../pipeline/millrace-error.js";
-import type { Awaitable } from "../pipeline/types.js";
 import { ledgerPipes } from "../pipes/ledger-pipes.js";
 import type { StartOptions } from "./app.js";
+import type { Services, Stop } from "./services.js";
 import type { Settings } from "./settings.js";
 
 /** After the deadline, how long each of releasing and closing may take. They take milliseconds unless a server is down. */
@@ -25,14 +25,13 @@ const SCOPED_POLL_MS = 50;
 
 const NO_PIPE = "";
 
-type Stop = () => Awaitable<void>;
-
 /** Starts and stops an app's workers, triggers and housekeeping. */
 export class Lifecycle {
   readonly #engine: Engine;
   readonly #settings: Settings;
   readonly #catalogue: Catalogue;
   readonly #pipes: Pipes;
+  readonly #services: Services;
   readonly #stopTriggers: Stop[] = [];
   readonly #stopUpkeep: Stop[] = [];
   #worker: Worker | undefined;
@@ -40,11 +39,12 @@ export class Lifecycle {
   #stopping: Promise<void> | undefined;
   #timeUp: () => void = () => {};
 
-  constructor(engine: Engine, settings: Settings, catalogue: Catalogue, pipes: Pipes) {
+  constructor(engine: Engine, settings: Settings, catalogue: Catalogue, pipes: Pipes, services: Services) {
     this.#engine = engine;
     this.#settings = settings;
     this.#catalogue = catalogue;
     this.#pipes = pipes;
+    this.#services = services;
   }
 
   /** Starts, unless it has been started. */
@@ -66,7 +66,7 @@ export class Lifecycle {
 
   async #start(client: Client, stations: Station[], { runs, triggers = !runs }: StartOptions): Promise<void> {
     const engine = this.#engine;
-    const { root, dataDir, orphanGraceMs } = this.#settings;
+    const { orphanGraceMs } = this.#settings;
     this.#stopUpkeep.push(startTimekeeper(engine), startScrubber(engine));
     if (!runs) this.#stopUpkeep.push(startCollector(engine, orphanGraceMs, this.#catalogue.shortestRetentionMs));
     if (!runs) await this.#pipes.start?.(stationsFor(this.#settings, undefined).flatMap(({ pipes }) => pipes));
@@ -82,9 +82,8 @@ export class Lifecycle {
       this.#stopUpkeep.push(() => heartbeat.stop());
       await heartbeat.start();
     }
-    for (const trigger of triggers ? this.#settings.triggers : []) {
-      this.#stopTriggers.push(await trigger.start(client, { root, dataDir, health: { failed() {}, worked() {} } }));
-    }
+    if (!runs) this.#stopUpkeep.push(...this.#services.startUpkeep());
+    if (triggers) for await (const stop of this.#services.startTriggers(client)) this.#stopTriggers.push(stop);
   }
 
   async #stop(close: () => Promise<unknown>): Promise<void> {

@@ -3,14 +3,14 @@ import { createClient } from "../engine/client/create-client.js";
 import { duration } from "../engine/client/submit.js";
 import { Waiters } from "../engine/client/waiters.js";
 import type { Blobs } from "../engine/contracts/blobs.js";
-import type { Ledger, News } from "../engine/contracts/ledger.js";
+import type { Ledger } from "../engine/contracts/ledger.js";
 import type { Pipes } from "../engine/contracts/pipes.js";
 import type { Engine } from "../engine/engine.js";
 import { collect } from "../engine/upkeep/collection.js";
 import { Vault } from "../engine/values/vault.js";
 import { RunCache } from "../engine/worker/run-cache.js";
 import { openLedger } from "../ledger/sql-ledger.js";
-import type { Logger } from "../pipeline/context.js";
+import { logAlerts, logFailures } from "../notify/alerts/log.js";
 import type { App } from "./app.js";
 import { backUp } from "./backup/back-up.js";
 import { runCheck } from "./checks.js";
@@ -19,6 +19,7 @@ import { openBlobs, openDriver, openPipes } from "./drivers.js";
 import { apiKeys } from "./keys.js";
 import { Lifecycle } from "./lifecycle.js";
 import { createLogger } from "./logger.js";
+import { services } from "./services.js";
 import { resolveSettings, type Settings } from "./settings.js";
 import { checkedBeforeWrites, requireSharedBlobs } from "./shared-blobs.js";
 
@@ -59,8 +60,12 @@ export function assemble(settings: Settings, { ledger, pipes, blobs }: Seams): A
   const engine: Engine = { ledger, vault, cache, clock, log, limits, leaseMs, channels, client: () => app };
   const catalogue = new Catalogue(pipelines, settings.retentionMs);
   const waiters = new Waiters(ledger);
-  const lifecycle = new Lifecycle(engine, settings, catalogue, pipes);
-  const unwatch = ledger.watch((news) => settings.logsFailedRuns && logFailures(log, news));
+  const wired = services(engine, catalogue, settings);
+  const lifecycle = new Lifecycle(engine, settings, catalogue, pipes, wired);
+  const unwatch = ledger.watch((news) => {
+    if (settings.logsFailedRuns) logFailures(log, news);
+    logAlerts(log, news);
+  });
   pipes.attach(engine);
 
   async function close(): Promise<void> {
@@ -71,6 +76,7 @@ export function assemble(settings: Settings, { ledger, pipes, blobs }: Seams): A
 
   const app: App = {
     ...createClient(engine, catalogue, waiters),
+    ...wired.client,
     pipelines,
     publicUrl,
     kits,
@@ -91,12 +97,4 @@ export function assemble(settings: Settings, { ledger, pipes, blobs }: Seams): A
     backup: (folder) => backUp(ledger, blobs, folder),
   };
   return app;
-}
-
-function logFailures(log: Logger, { endings }: News): void {
-  for (const { run, error } of endings) {
-    if (!error) continue;
-    const fields = { run: run.id, pipeline: run.pipeline, step: error.step, code: error.code };
-    log.error(fields, `A run failed: ${error.message}`);
-  }
 }

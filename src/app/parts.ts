@@ -1,8 +1,11 @@
 import type { Kit } from "../engine/kit.js";
 import type { Trigger } from "../engine/trigger.js";
-import { suggest } from "../pipeline/checks.js";
+import { announcer } from "../notify/announce.js";
+import { checkOptions, suggest } from "../pipeline/checks.js";
 import { configError, shown } from "../pipeline/millrace-error.js";
 import type { PipelineDefinition } from "../pipeline/pipeline.js";
+import { debouncesOf } from "../triggers/debounce/debounce.js";
+import { declarationsOf } from "../triggers/schedule/schedule.js";
 import type { Config } from "./config.js";
 
 /** The pipelines, kits and triggers of a config, with those that kits and pipelines bring along. */
@@ -53,7 +56,9 @@ export function gatherParts(config: Config): { pipelines: PipelineDefinition[]; 
   addTriggers(config.triggers ?? [], "triggers");
   checkSharedQuotas([...pipelines.values()]);
   const names = [...pipelines.keys()];
-  for (const [trigger, place] of triggers) checkTargets(trigger, names, place);
+  checkTriggers(triggers, names);
+  checkOptions(config.announce ?? {}, names, "announce");
+  for (const [name, options] of Object.entries(config.announce ?? {})) add(announcer(name, options), "announce");
   return { pipelines: [...pipelines.values()], kits: [...kits.values()], triggers: [...triggers.keys()] };
 }
 
@@ -66,11 +71,24 @@ function hint(part: unknown): string {
   return typeof part === "function" ? ` Call it: ${part.name}().` : "";
 }
 
-function checkTargets(trigger: Trigger, pipelines: readonly string[], place: string): void {
-  const unknown = trigger.pipelines.find((name) => !pipelines.includes(name));
-  if (unknown !== undefined) {
-    throw configError(`${place}.pipeline`, `there is no pipeline ${shown(unknown)}. ${suggest(unknown, pipelines)}`);
+/** Refuses triggers that feed what is not there, or that share a name. `triggers` gives the place of each. */
+function checkTriggers(triggers: ReadonlyMap<Trigger, string>, pipelines: readonly string[]): void {
+  const debounces = [...debouncesOf([...triggers.keys()]).keys()];
+  const taken = new Set<string>();
+  for (const [trigger, place] of triggers) {
+    requireAll("pipeline", trigger.pipelines, pipelines, place);
+    requireAll("debounce", trigger.debounces ?? [], debounces, place);
+    const isNamed = declarationsOf([trigger]).size > 0 || debouncesOf([trigger]).size > 0;
+    const name = trigger.hook ? `hook ${trigger.hook.name}` : isNamed && trigger.name;
+    if (name && taken.has(name)) throw configError(place, `there is a ${name} already. Rename one.`);
+    if (name) taken.add(name);
   }
+}
+
+function requireAll(kind: string, wanted: readonly string[], known: readonly string[], place: string): void {
+  const unknown = wanted.find((name) => !known.includes(name));
+  if (unknown === undefined) return;
+  throw configError(`${place}.${kind}`, `there is no ${kind} ${shown(unknown)}. ${suggest(unknown, known)}`);
 }
 
 function checkSharedQuotas(pipelines: readonly PipelineDefinition[]): void {

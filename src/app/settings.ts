@@ -7,6 +7,7 @@ import type { Pipes } from "../engine/contracts/pipes.js";
 import type { Kit } from "../engine/kit.js";
 import { DEFAULT_LIMITS, type Limits } from "../engine/limits.js";
 import type { Trigger } from "../engine/trigger.js";
+import { type AlertSettings, readAlertOptions } from "../notify/alerts/options.js";
 import { readChannels } from "../notify/channels.js";
 import { toRetention } from "../pipeline/builder.js";
 import { checkChoice, checkCount, checkOptions } from "../pipeline/checks.js";
@@ -27,6 +28,9 @@ export interface Settings {
   kits: readonly Kit[];
   triggers: readonly Trigger[];
   channels: ReadonlyMap<string, Channel>;
+  alerts: AlertSettings;
+  /** Whether any pipeline announces its ended runs. */
+  announces: boolean;
   root: string;
   dataDir: string;
   database: DatabaseAddress | undefined;
@@ -57,6 +61,8 @@ const OPTIONS: readonly (keyof Config)[] = [
   "pipelines",
   "triggers",
   "channels",
+  "alerts",
+  "announce",
   "dataDir",
   "databaseUrl",
   "redisUrl",
@@ -101,9 +107,12 @@ export function resolveSettings(config: Config, flags: Flags = {}, env: NodeJS.P
   const bucket = setting("blobsUrl", "MILLRACE_BLOBS_URL", bucketAddress);
   if (redis && config.pipes) throw configError("pipes", "give pipes of your own or a Redis URL, not both.");
   if (bucket && config.blobs) throw configError("blobs", "give a blob store of your own or a blobs URL, not both.");
+  const channels = readChannels(config.channels ?? {});
   return {
     ...gatherParts(config),
-    channels: readChannels(config.channels ?? {}),
+    channels,
+    alerts: readAlertOptions(config.alerts ?? {}, [...channels.keys()]),
+    announces: config.announce !== undefined,
     database,
     redis,
     bucket,

@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { addAlerts } from "./commands/alerts.js";
 import { addDead } from "./commands/dead.js";
 import { addDoctor } from "./commands/doctor.js";
 import { addInit } from "./commands/init.js";
@@ -23,7 +24,18 @@ export async function execute(args: string[]): Promise<number> {
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ writeOut: print });
   const cli = new Invocation(() => program.opts());
-  for (const add of [addInit, addServe, addRun, addRuns, addDead, addSchedules, addKeys, addStorage, addDoctor])
+  for (const add of [
+    addInit,
+    addServe,
+    addRun,
+    addRuns,
+    addDead,
+    addSchedules,
+    addAlerts,
+    addKeys,
+    addStorage,
+    addDoctor,
+  ])
     add(program, cli);
 
   // Only the config knows the kits' commands. It is slow to load, so it is asked about unknown words alone.

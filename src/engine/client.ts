@@ -2,9 +2,12 @@ import type { Readable } from "node:stream";
 import type { BlobContent, BlobRef, Database, FileInfo, Logger, Transaction } from "../pipeline/context.js";
 import type { Duration } from "../pipeline/duration.js";
 import type { PipelineDefinition } from "../pipeline/pipeline.js";
+import type { Alerts } from "./alert.js";
+import type { Batched, Batches, BatchMessage } from "./batches.js";
 import type { Clock } from "./clock.js";
 import type { Limits } from "./limits.js";
 import type { Page, Run, RunDetails, RunId, RunStatus } from "./run.js";
+import type { Schedules } from "./schedules.js";
 
 declare module "../pipeline/context.js" {
   interface StepContext<Data, File> {
@@ -117,6 +120,9 @@ export interface Client {
   readonly log: Logger;
   readonly clock: Clock;
   readonly deadLetters: DeadLetters;
+  readonly schedules: Schedules;
+  readonly batches: Batches;
+  readonly alerts: Alerts;
   readonly store: Store;
 
   /** Starts a run. It resolves once the file and the run are on disk. */
@@ -126,6 +132,8 @@ export interface Client {
     pipeline: PipelineDefinition<Input, Result>,
     options?: SubmitOptions<NoInfer<Input>>,
   ): Promise<Submitted<Result>>;
+  /** Sends a message to a debounce. It resolves once the message is on disk. */
+  batch(debounce: string, message: BatchMessage): Promise<Batched>;
   /** Stores a file ahead of its submit, for when its hash is needed first, or its input comes after it. */
   upload(file: Exclude<FileSource, Upload | FileInfo>): Promise<Upload>;
   /** The id of the run that this cause started, which may since have been pruned. */

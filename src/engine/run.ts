@@ -55,6 +55,10 @@ export interface Run<Result = unknown> {
   lock?: string;
   /** Who submitted it: the id of an API key. */
   caller?: string;
+  /** The schedule or debounce that started it. */
+  trigger?: { kind: "schedule" | "debounce"; name: string };
+  /** The time of the tick that started it. */
+  scheduledFor?: string;
   /** When this failed run was dismissed from the dead letters. */
   dismissedAt?: string;
 }

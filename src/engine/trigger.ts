@@ -11,12 +11,14 @@ export interface Trigger {
   readonly name: string;
   /** The pipelines that it submits to. The app refuses to open without them. */
   readonly pipelines: readonly string[];
+  /** The debounces that it feeds. The app refuses to open without them. */
+  readonly debounces?: readonly string[];
   /** Pipelines and kits of its own, which it adds to the app. */
   readonly brings?: readonly (PipelineDefinition | Kit)[];
   /** Takes deliveries over HTTP, wherever the API is served. */
   readonly hook?: Hook;
-  /** Begins, and returns the function that stops it. */
-  start(app: Client, context: TriggerContext & { health: TriggerHealth }): Awaitable<() => Awaitable<void>>;
+  /** Begins, and returns the function that stops it. A trigger that only waits to be called needs none. */
+  start?(app: Client, context: TriggerContext & { health: TriggerHealth }): Awaitable<() => Awaitable<void>>;
   /** For `doctor`: says what it would do, or throws what is wrong. It changes nothing. */
   check?(context: TriggerContext): Awaitable<string>;
 }

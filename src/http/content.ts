@@ -34,6 +34,20 @@ export class Content {
     return readJson(this.chunks(), "The body", this.#limits);
   }
 
+  /** The whole body, which may be as large as a JSON one. */
+  async bytes(): Promise<Buffer> {
+    const refusal = tooLarge("The body", this.#limits, "valueSize");
+    if ((this.length ?? 0) > this.#limits.valueSize) throw refusal;
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of this.chunks()) {
+      size += chunk.length;
+      if (size > this.#limits.valueSize) throw refusal;
+      chunks.push(chunk);
+    }
+    return Buffer.concat(chunks);
+  }
+
   /** The bytes, as they arrive. Stopping early leaves the connection open for the reply. */
   async *chunks(): AsyncGenerator<Buffer> {
     const { expect, "content-encoding": encoding = "identity" } = this.#request.headers;

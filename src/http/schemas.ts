@@ -29,7 +29,8 @@ export function pageOf(item: z.ZodType) {
   return z.object({ items: z.array(item), nextCursor: z.string().nullable() });
 }
 
-const time = z.string().meta({ format: "date-time" });
+/** A time, in ISO form. */
+export const time = z.string().meta({ format: "date-time" });
 const fault = z.object({ code: z.string(), message: z.string() });
 
 const step = z.object({
@@ -61,6 +62,8 @@ export const runSchema = z
     priority: z.int().optional(),
     lock: z.string().optional(),
     caller: z.string().optional().describe("The id of the key that submitted it."),
+    trigger: z.object({ kind: z.enum(["schedule", "debounce"]), name: z.string() }).optional(),
+    scheduledFor: time.optional().describe("The time of the tick that started it."),
     dismissedAt: time.optional(),
   })
   .meta({ id: "Run" }) satisfies z.ZodType<Run>;

@@ -1,7 +1,9 @@
 import type { Ledger, News } from "../engine/contracts/ledger.js";
 import { LEDGER_VERSION, ledgerVersion, migrateLedger } from "./migrations/migrate.js";
+import { alertLedger } from "./operations/alerts.js";
 import { archiveLedger } from "./operations/archive.js";
 import { attemptLedger } from "./operations/attempts.js";
+import { batchLedger } from "./operations/batches.js";
 import { blobLedger } from "./operations/blobs.js";
 import { controlLedger } from "./operations/control.js";
 import { installationLedger } from "./operations/installation.js";
@@ -9,7 +11,9 @@ import { keyLedger } from "./operations/keys.js";
 import { kitLedger } from "./operations/kits.js";
 import { outboxLedger } from "./operations/outbox.js";
 import { runLedger } from "./operations/runs.js";
+import { scheduleLedger } from "./operations/schedules.js";
 import { renew, settle } from "./operations/settle.js";
+import { stallLedger } from "./operations/stalls.js";
 import { submit } from "./operations/submit.js";
 import { upkeepLedger } from "./operations/upkeep.js";
 import { workerLedger } from "./operations/workers.js";
@@ -54,11 +58,16 @@ export async function openLedger(driver: Driver): Promise<Ledger> {
         if (listeners.delete(listener) && listeners.size === 0) driver.onForeignWrite(undefined);
       };
     },
+    follow: (sequel) => commits.follow(sequel),
     attempts: attemptLedger(driver.reader, commits),
     outbox: outboxLedger(driver, commits),
     installation: installationLedger(driver.reader, commits),
     runs: runLedger(driver),
     control: controlLedger(commits),
+    schedules: scheduleLedger(driver, commits),
+    batches: batchLedger(driver, commits),
+    alerts: alertLedger(driver, commits),
+    stalls: stallLedger(driver),
     upkeep: upkeepLedger(driver, commits),
     workers: workerLedger(driver, commits),
     blobs: blobLedger(driver, commits),

@@ -44,6 +44,7 @@ export function describeRun(run: Run, { input, failures }: RunDetails): string {
     Status: run.status,
     [run.error ? "Error" : "Step"]: standing(run),
     File: run.file && `${run.file.name} (${formatSize(run.file.size)})`,
+    Trigger: run.trigger && `${run.trigger.kind} ${run.trigger.name}`,
     Priority: run.priority?.toString(),
     Lock: run.lock,
     Created: localTime(run.createdAt),

@@ -20,7 +20,7 @@ export async function workOn(
   await foreground.start();
   const working = feed(foreground).then(() => foreground.ended());
   try {
-    await Promise.race([working, shutdown.requested]);
+    await Promise.race([working.then(() => app.alerts.flush()), shutdown.requested]);
   } finally {
     foreground.close();
     // Someone at a keyboard wants their prompt back. A supervisor's SIGTERM allows time to finish.

@@ -14,7 +14,7 @@ import { causeHash, duration, submit } from "./submit.js";
 import type { Waiters } from "./waiters.js";
 
 /** The part of a client that the engine itself provides. */
-export type RunClient = Omit<Client, "pipelines" | "publicUrl">;
+export type RunClient = Omit<Client, "pipelines" | "publicUrl" | "schedules" | "batch" | "batches" | "alerts">;
 
 /** Puts the client's parts together. */
 export function createClient(engine: Engine, catalogue: Catalogue, waiters: Waiters): RunClient {

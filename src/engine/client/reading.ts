@@ -6,9 +6,8 @@ import type { Engine } from "../engine.js";
 import { isId } from "../ids.js";
 import { type Page, RUN_STATUSES, type Run, type RunDetails } from "../run.js";
 import { HEAD, stepName } from "../state/task.js";
+import { nameFilter, readPage } from "./paging.js";
 
-const DEFAULT_PAGE = 50;
-const LARGEST_PAGE = 1000;
 const MOST_FAILURES = 100;
 
 /** The refusal of a call that names an unknown run. */
@@ -36,19 +35,11 @@ export async function listRuns(
   options: RunFilter & DeadLetterFilter & PageOptions,
   deadOnly = false,
 ): Promise<Page<Run>> {
-  const { limit = DEFAULT_PAGE, cursor } = options;
-  if (!Number.isInteger(limit) || limit < 1 || limit > LARGEST_PAGE) {
-    throw new MillraceError("invalid-input", `limit must be from 1 to ${LARGEST_PAGE}, not ${shown(limit)}.`);
-  }
-  if (cursor && !isId(cursor)) throw new MillraceError("invalid-input", "cursor must be the nextCursor of a page.");
-  const found = await ledger.runs.list({
-    ...toQuery(options),
-    deadOnly,
-    before: cursor || undefined,
-    limit: limit + 1,
-  });
-  const items = found.slice(0, limit);
-  return { items, nextCursor: found.length > limit ? (items.at(-1) as Run).id : null };
+  return readPage<Run>(
+    options,
+    ({ id }) => id,
+    (before, limit) => ledger.runs.list({ ...toQuery(options), deadOnly, before, limit }),
+  );
 }
 
 /** A caller's filter for the ledger. Ids and names that nothing can have are dropped, and so match nothing. */
@@ -64,8 +55,7 @@ export function toQuery({
     const hint = suggest(String(status), RUN_STATUSES);
     throw new MillraceError("invalid-input", `There is no status ${shown(status)}. ${hint}`);
   }
-  const pipelines = pipeline === undefined ? undefined : [pipeline].flat().filter((name) => !/[\0\p{Cs}]/u.test(name));
-  return { pipeline: pipelines, status, caller, ids: ids?.filter(isId), step, code };
+  return { pipeline: nameFilter(pipeline), status, caller, ids: ids?.filter(isId), step, code };
 }
 
 /** The run's input, outputs and latest failed attempts. */

@@ -8,7 +8,7 @@ import type { Admission, Hold, Submission } from "../contracts/ledger.js";
 import type { Engine } from "../engine.js";
 import { newId } from "../ids.js";
 import { tooLarge } from "../limits.js";
-import type { RunFacts } from "../state/task.js";
+import type { RunFacts, Stored } from "../state/task.js";
 import { encode, fingerprint, isPlainObject } from "../values/json.js";
 import type { Entry } from "./catalogue.js";
 import { storeFile } from "./files.js";
@@ -21,12 +21,10 @@ const HIGHEST_PRIORITY = 1_000_000;
 /** Checks a submit, stores its payload and then records its run, in that order. */
 export async function submit(engine: Engine, entry: Entry, options: SubmitOptions): Promise<Submitted> {
   const { ledger, vault, cache, limits } = engine;
-  const { pipeline, steps, retentionMs } = entry;
-  const { priority, delayMs } = checkOptions(options);
+  const { pipeline } = entry;
+  const { priority, delayMs } = checkSubmitOptions(options);
   const given = options.input ?? {};
-  let encoded = encodeInput(engine, given);
-  const input = pipeline.input ? await validate(pipeline.input, given, "The input") : given;
-  if (input !== given) encoded = encodeInput(engine, input);
+  const { input, encoded } = await checkInput(engine, entry, given);
   if (pipeline.needsFile && options.file === undefined) throw invalid(`The pipeline "${pipeline.name}" needs a file.`);
 
   const holds: Hold[] = [];
@@ -35,17 +33,8 @@ export async function submit(engine: Engine, entry: Entry, options: SubmitOption
     if (file) holds.push(file.hold);
     const packed = await vault.pack(encoded);
     if (packed.holds) holds.push(...packed.holds);
-    const run: RunFacts = {
-      id: newId(),
-      pipeline: pipeline.name,
-      steps,
-      input: packed.stored,
-      file: file?.info ?? null,
-      priority,
-      lock: options.lock ?? null,
-      retentionMs,
-      deadlineMs: pipeline.deadlineMs ?? null,
-    };
+    const run = factsOf(entry, newId(), packed.stored);
+    Object.assign(run, { file: file?.info ?? null, priority, lock: options.lock ?? null });
     // A schema's defaults may differ from call to call, so what was sent is compared, unless it holds secrets.
     const key = keyOf(pipeline.name, options, encoded.secrets ? input : given, file?.info);
     const caller = options.caller ?? null;
@@ -63,6 +52,19 @@ export async function submit(engine: Engine, entry: Entry, options: SubmitOption
   } finally {
     if (holds.length > 0) await vault.tidy(holds);
   }
+}
+
+/** The input as the pipeline's schema parses it. */
+export async function checkInput(engine: Engine, { pipeline }: Entry, given: object) {
+  const asGiven = encodeInput(engine, given);
+  const input = pipeline.input ? await validate(pipeline.input, given, "The input") : given;
+  return { input, encoded: input === given ? asGiven : encodeInput(engine, input) };
+}
+
+/** The facts of a new run with no file, priority or lock. */
+export function factsOf({ pipeline, steps, retentionMs }: Entry, id: string, input: Stored): RunFacts {
+  const deadlineMs = pipeline.deadlineMs ?? null;
+  return { id, pipeline: pipeline.name, steps, input, file: null, priority: 0, lock: null, retentionMs, deadlineMs };
 }
 
 /** The ledger's key for a trigger's cause. */
@@ -101,14 +103,18 @@ function answer(admission: Admission, { run, backlogLimit }: Submission): Submit
     case "mismatch":
       throw new MillraceError("idempotency-mismatch", "This idempotency key was used with another input or file.");
     case "backlog-full":
-      throw new MillraceError(
-        "backlog-full",
-        `The pipeline "${run.pipeline}" has ${backlogLimit} unfinished runs (limits.unfinishedRuns). Try again later.`,
-      );
+      throw backlogFull(run.pipeline, backlogLimit);
   }
 }
 
-function checkOptions(options: SubmitOptions): { priority: number; delayMs: number } {
+/** The refusal of more work for a pipeline that has too much. */
+export function backlogFull(pipeline: string, limit: number): MillraceError {
+  const problem = `The pipeline "${pipeline}" has ${limit} unfinished runs (limits.unfinishedRuns).`;
+  return new MillraceError("backlog-full", `${problem} Try again later.`);
+}
+
+/** Refuses wrong options, and returns those that need reading. */
+export function checkSubmitOptions(options: SubmitOptions): { priority: number; delayMs: number } {
   if (!isPlainObject(options as unknown))
     throw invalid(`Expected options like { input, file }, not ${shown(options)}.`);
   const unknown = Object.keys(options).find((name) => !OPTIONS.includes(name));
@@ -125,7 +131,8 @@ function checkOptions(options: SubmitOptions): { priority: number; delayMs: numb
   return { priority, delayMs: duration(delay, "delay") };
 }
 
-function checkText(value: unknown, name: string, longest: number): void {
+/** Refuses anything but nothing, or text that is neither empty nor too long. */
+export function checkText(value: unknown, name: string, longest: number): void {
   if (value === undefined || (typeof value === "string" && value !== "" && value.length <= longest)) return;
   throw invalid(`${name} must be text of 1 to ${longest} characters, not ${shown(value)}.`);
 }

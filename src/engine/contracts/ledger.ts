@@ -5,6 +5,9 @@ import type { Kit, Scope } from "../kit.js";
 import type { EndStatus, Run } from "../run.js";
 import type { FailureRecord, ItemRecord } from "../state/changes.js";
 import type { Lease, Stored } from "../state/task.js";
+import type { AlertLedger, StallLedger } from "./alerts.js";
+import type { BatchLedger } from "./batches.js";
+import type { ScheduleLedger } from "./schedules.js";
 import type {
   Admission,
   Baggage,
@@ -16,6 +19,7 @@ import type {
   Renewal,
   Renewed,
   RunValues,
+  Sequel,
   Settled,
   Settlement,
   Submission,
@@ -40,12 +44,18 @@ export interface Ledger {
   renew(renewals: readonly Renewal[], leaseMs: number): Promise<Renewed[]>;
   /** Calls the listener after each commit. Returns the function that stops that. */
   watch(listener: (news: News) => void): () => void;
+  /** Has each run that this process ends start its sequel, in the same transaction. */
+  follow(sequel: Sequel): void;
 
   readonly attempts: AttemptLedger;
   readonly outbox: OutboxLedger;
   readonly installation: InstallationLedger;
   readonly runs: RunLedger;
   readonly control: ControlLedger;
+  readonly schedules: ScheduleLedger;
+  readonly batches: BatchLedger;
+  readonly alerts: AlertLedger;
+  readonly stalls: StallLedger;
   readonly upkeep: UpkeepLedger;
   readonly workers: WorkerLedger;
   readonly blobs: BlobLedger;

@@ -24,6 +24,8 @@ export interface Submission extends Baggage {
   delayMs: number;
   /** The most unfinished runs that its pipeline may have. */
   backlogLimit: number;
+  /** Has the run fail at once, before its first step. */
+  failure?: { code: string; message: string };
   key?: {
     hash: string;
     /** Of the payload. Null accepts any repeat. */
@@ -32,6 +34,9 @@ export interface Submission extends Baggage {
     keep: "run" | "forever" | number;
   };
 }
+
+/** The run, if any, that follows from the end of another. */
+export type Sequel = (ending: Ending, now: number) => Submission | undefined;
 
 /** The ledger's answer to a submission. */
 export type Admission = { kind: "created" | "repeat"; id: string } | { kind: "mismatch" | "backlog-full" };

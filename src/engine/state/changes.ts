@@ -67,8 +67,8 @@ export class Records {
 export class Changes {
   readonly now: number;
   records = new Records();
-  /** Runs that get in line for their lock, or leave it, in order. */
-  readonly lockMoves: { lock: string; runId: string; joins: boolean }[] = [];
+  /** Runs that get in line for their lock, leave it, or go on from the place that they have kept, in order. */
+  readonly lockMoves: { lock: string; runId: string; move: "join" | "leave" | "stay" }[] = [];
   /** The pipes that have gained a ready task, or may have room for another ticket. */
   readonly touchedPipes = new Set<string>();
   readonly #tasks = new Map<string, Map<number, TaskChange>>();

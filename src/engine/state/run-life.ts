@@ -4,20 +4,24 @@ import { forgiven, headAt, noted, parked, readied, refunded } from "./moves.js";
 import { HEAD, type RunFacts, type Stored, stepName, type Task } from "./task.js";
 
 /** Starts a run at `position`: at once, after a delay, or when its lock is free. */
-export function begin(changes: Changes, run: RunFacts, { position = 0, round = 0, delayMs = 0 } = {}): void {
+export function begin(
+  changes: Changes,
+  run: RunFacts,
+  { position = 0, round = 0, delayMs = 0, keepsTurn = false } = {},
+): void {
   const head = headAt(run, position, round, changes.now + delayMs);
   if (delayMs > 0) changes.put(parked(head, "delayed", changes.now + delayMs));
-  else becomeDue(changes, run, head);
+  else becomeDue(changes, run, head, keepsTurn);
 }
 
-/** Puts a run in its pipe or, if it has a lock, at the back of that lock's line. */
-export function becomeDue(changes: Changes, run: RunFacts, head: Task): void {
+/** Puts a run in its pipe or, if it has a lock, in that lock's line: at the back, unless it has kept its turn. */
+export function becomeDue(changes: Changes, run: RunFacts, head: Task, keepsTurn = false): void {
   if (run.lock === null) {
     changes.put(readied(head, changes.now));
     return;
   }
   changes.put(parked(head, "locked"));
-  changes.lockMoves.push({ lock: run.lock, runId: run.id, joins: true });
+  changes.lockMoves.push({ lock: run.lock, runId: run.id, move: keepsTurn ? "stay" : "join" });
 }
 
 /** Lets a run that has come first in its lock's line go on. */
@@ -56,7 +60,7 @@ export function advance(changes: Changes, run: RunFacts, head: Task, output: Sto
 export function fail(changes: Changes, run: RunFacts, head: Task, error: Omit<RunError, "step">): void {
   const { code, message, item } = error;
   const step = stepName(run, head.position);
-  changes.put(noted(head, { error: { code, message } }));
+  changes.put(noted(head, { error: { code, message }, keepsTurn: run.origin?.holdsOnFailure }));
   halt(changes, run);
   changes.records.endings.push({ run, status: "failed", error: { code, message, step, item }, result: null });
 }
@@ -73,13 +77,20 @@ export function stopped(changes: Changes, run: RunFacts, task: Task): void {
   const head = changes.get(run.id) as Task;
   const stopping = (head.notes?.stopping ?? 1) - 1;
   changes.put(noted(head, { stopping }));
-  if (stopping === 0) leaveLock(changes, run);
+  if (stopping === 0 && !head.notes?.keepsTurn) leaveLock(changes, run);
+}
+
+/** Lets the runs behind a failed one that has kept its turn go on. */
+export function giveUpTurn(changes: Changes, run: RunFacts, head: Task): void {
+  if (!head.notes?.keepsTurn) return;
+  changes.put(noted(head, { keepsTurn: undefined }));
+  if (!head.notes.stopping) leaveLock(changes, run);
 }
 
 /** Resumes a failed run at its failed step. All its tasks must be loaded. */
 export function resume(changes: Changes, run: RunFacts): void {
   for (const task of changes.tasksOf(run.id)) {
-    if (task.item === HEAD) becomeDue(changes, run, forgiven(task));
+    if (task.item === HEAD) becomeDue(changes, run, forgiven(task), task.notes?.keepsTurn);
     else if (task.state === "stopping") changes.put(parked(task, "halted"));
   }
 }
@@ -95,11 +106,12 @@ function halt(changes: Changes, run: RunFacts): void {
       changes.put(parked(task, "halted"));
     }
   }
-  if (stopping === 0) leaveLock(changes, run);
-  else changes.put(noted(changes.get(run.id) as Task, { stopping }));
+  const head = changes.get(run.id) as Task;
+  if (stopping > 0) changes.put(noted(head, { stopping }));
+  else if (!head.notes?.keepsTurn) leaveLock(changes, run);
 }
 
 /** Takes a run out of its lock's line. */
 export function leaveLock(changes: Changes, run: RunFacts): void {
-  if (run.lock !== null) changes.lockMoves.push({ lock: run.lock, runId: run.id, joins: false });
+  if (run.lock !== null) changes.lockMoves.push({ lock: run.lock, runId: run.id, move: "leave" });
 }

@@ -3,11 +3,15 @@ import { visiblePipelines } from "../access.js";
 import type { Site } from "../answer.js";
 import { describeApi } from "../openapi.js";
 import { type Route, route } from "../route.js";
+import { alertRoute } from "./alerts.js";
+import { batchRoutes } from "./batches.js";
 import { deadLetterRoutes } from "./dead-letters.js";
+import { hookRoute } from "./hooks.js";
 import { kitRoutes } from "./kits.js";
 import { pipelineRoutes } from "./pipelines.js";
 import { probeRoutes } from "./probes.js";
 import { runRoutes } from "./runs.js";
+import { scheduleRoutes } from "./schedules.js";
 import { statusRoutes } from "./status.js";
 import { submitRoute } from "./submit.js";
 
@@ -18,6 +22,10 @@ export function allRoutes(site: Site): Route[] {
     ...statusRoutes,
     ...runRoutes,
     ...deadLetterRoutes,
+    ...batchRoutes,
+    hookRoute(site),
+    ...scheduleRoutes,
+    alertRoute,
     ...pipelineRoutes,
     ...probeRoutes(site),
     route({

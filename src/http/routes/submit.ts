@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { hasCode, MillraceError } from "../../pipeline/millrace-error.js";
 import { visiblePipeline, visibleRun } from "../access.js";
+import { idempotencyKey } from "../idempotency-key.js";
 import { route } from "../route.js";
 import { fields, filter, runSchema } from "../schemas.js";
 import { DEFAULT_FORM_TYPE, discard, readPayload } from "../submission.js";
@@ -35,7 +36,7 @@ export const submitRoute = route({
     const { app, caller, query, headers, content } = call;
     const pipeline = visiblePipeline(call, call.params.name);
     const options = {
-      idempotencyKey: idempotencyKey(headers["idempotency-key"]),
+      idempotencyKey: idempotencyKey(headers),
       caller: caller.id,
       priority: query.priority,
       delay: /^\d+$/.test(query.delay ?? "") ? Number(query.delay) : query.delay,
@@ -54,12 +55,3 @@ export const submitRoute = route({
     );
   },
 });
-
-/** The header's standard form is a quoted string, and most clients send it bare. Both name the same key. */
-function idempotencyKey(header: string | string[] | undefined): string | undefined {
-  if (header === undefined) return undefined;
-  const quoted = /^"((?:[^"\\]|\\["\\])*)"$/.exec(String(header))?.[1];
-  const key = quoted?.replace(/\\(.)/g, "$1") ?? String(header);
-  if (key === "") throw new MillraceError("invalid-input", "The Idempotency-Key is empty. Give one, or leave it out.");
-  return key;
-}

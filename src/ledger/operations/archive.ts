@@ -9,7 +9,7 @@ import { doubtEffects } from "./attempts.js";
 import { lend } from "./hooks.js";
 
 /** Tables that describe the installation or its live processes, and not its data. */
-const LOCAL_TABLES = ["versions", "installation", "fences", "workers", "blob_pauses"];
+const LOCAL_TABLES = ["versions", "installation", "fences", "workers", "blob_pauses", "alert_channels", "stalls"];
 
 /** Both databases take this many parameters in one statement. */
 const MOST_PARAMETERS = 30_000;
@@ -45,7 +45,9 @@ export async function requireEmpty(driver: Driver): Promise<string[]> {
     const { derivedTables } = tables.includes("versions") ? await readVersions(reader) : { derivedTables: [] };
     for (const table of tables) {
       if ([...LOCAL_TABLES, "backlog", ...derivedTables].includes(table)) continue;
-      const { rows } = await reader.execute(`select 1 from ${quoted(table)} limit 1`);
+      // A first start also writes the config's schedules.
+      const isData = table === "schedules" ? "source <> 'config'" : "true";
+      const { rows } = await reader.execute(`select 1 from ${quoted(table)} where ${isData} limit 1`);
       if (rows.length === 0) continue;
       throw new MillraceError("conflict", `The ledger is not empty (table ${table}). Restore into a new one.`);
     }

@@ -1,6 +1,6 @@
 import type { ControlLedger, Refusal, RunState, Signal } from "../../engine/contracts/ledger.js";
 import { readied } from "../../engine/state/moves.js";
-import { begin, cancel, resume } from "../../engine/state/run-life.js";
+import { begin, cancel, giveUpTurn, resume } from "../../engine/state/run-life.js";
 import type { RunFacts, Task } from "../../engine/state/task.js";
 import type { GroupCommit } from "../sql/group-commit.js";
 import { forUpdate, oneOf, raw, sql } from "../sql/query.js";
@@ -59,12 +59,7 @@ export function controlLedger(commits: GroupCommit): ControlLedger {
 
     signal: (id, signal) => change(id, (work, locked) => deliver(work, locked, signal)),
 
-    dismiss: (ids) =>
-      commits.write((work) =>
-        work.sql.run(sql`
-          update runs set dismissed_at = ${work.now}, expires_at = retention_ms + ${work.now}
-          where id ${oneOf(ids)} and status = 'failed' and dismissed_at is null`),
-      ),
+    dismiss: (ids) => commits.write((work) => dismiss(work, ids), ids.map(headOf)),
 
     erase: (id) =>
       change(id, async (work, locked) => {
@@ -74,6 +69,15 @@ export function controlLedger(commits: GroupCommit): ControlLedger {
         return undefined;
       }),
   };
+}
+
+async function dismiss(work: Work, ids: readonly string[]): Promise<number> {
+  const holders = ids.filter((id) => work.changes.get(id)?.notes?.keepsTurn);
+  for (const run of (await work.facts(holders)).values())
+    giveUpTurn(work.changes, run, work.changes.get(run.id) as Task);
+  return work.sql.run(sql`
+    update runs set dismissed_at = ${work.now}, expires_at = retention_ms + ${work.now}
+    where id ${oneOf(ids)} and status = 'failed' and dismissed_at is null`);
 }
 
 /** Whether an ended run's attempts may still be at work under its lock. */
@@ -104,7 +108,7 @@ async function rerun(work: Work, locked: LockedRun, position: number): Promise<R
   await work.sql.run(sql`delete from lists where run_id = ${run.id}`);
   for (const task of work.changes.tasksOf(run.id)) work.changes.drop(task);
   await reopen(work, run, locked.round + 1);
-  begin(work.changes, run, { position, round: locked.round + 1 });
+  begin(work.changes, run, { position, round: locked.round + 1, keepsTurn: head?.notes?.keepsTurn });
   return undefined;
 }
 

@@ -1,5 +1,6 @@
 import { oneOf, raw, sql } from "../sql/query.js";
 import type { Work } from "../sql/work.js";
+import { deleteAlerts } from "./alerts.js";
 import { release, runOwner } from "./baggage.js";
 
 const TABLES_BY_RUN = ["tasks", "steps", "items", "lists", "signals", "effects", "secrets", "failures"];
@@ -12,9 +13,10 @@ export async function deleteRuns(work: Work, ids: readonly string[], releasedAt:
     delete from runs where id ${oneOf(ids)} returning id, lock, key_hash`);
   for (const table of TABLES_BY_RUN) await work.sql.run(sql`delete from ${raw(table)} where run_id ${oneOf(ids)}`);
   await work.sql.run(sql`delete from run_keys where hash ${oneOf(deleted.flatMap(({ keyHash }) => keyHash ?? []))}`);
+  await deleteAlerts(work, sql`run_id is not null and run_id ${oneOf(ids)}`);
   await release(work, sql`owner ${oneOf(ids.map(runOwner))}`, releasedAt);
   // A run whose attempts were still stopping has not left its lock's line.
   for (const { id, lock } of deleted) {
-    if (lock !== null) work.changes.lockMoves.push({ lock: JSON.parse(lock), runId: id, joins: false });
+    if (lock !== null) work.changes.lockMoves.push({ lock: JSON.parse(lock), runId: id, move: "leave" });
   }
 }

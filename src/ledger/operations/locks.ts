@@ -11,18 +11,19 @@ export async function passLocks(work: Work): Promise<void> {
   if (moves.length === 0) return;
   const locks = [...new Set(moves.map(({ lock }) => lock))];
   await work.sql.exclude(locks.map((lock) => `lock:${lock}`));
-  await work.sql.run(sql`delete from lock_turns where run_id ${oneOf(moves.map(({ runId }) => runId))}`);
+  const shifts = moves.filter(({ move }) => move !== "stay");
+  await work.sql.run(sql`delete from lock_turns where run_id ${oneOf(shifts.map(({ runId }) => runId))}`);
 
   // A run's last move is the one that counts, and sets its place among those that join.
   const lastMoves = new Map<string, (typeof moves)[number]>();
-  for (const move of moves) {
+  for (const move of shifts) {
     lastMoves.delete(move.runId);
     lastMoves.set(move.runId, move);
   }
   const lines = await readLines(work, locks);
   const turns = [];
-  for (const { lock, runId, joins } of lastMoves.values()) {
-    if (!joins) continue;
+  for (const { lock, runId, move } of lastMoves.values()) {
+    if (move === "leave") continue;
     const line = lines.get(lock) ?? { holder: runId, lastTurn: 0 };
     line.lastTurn += 1;
     lines.set(lock, line);

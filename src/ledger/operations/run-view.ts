@@ -1,6 +1,6 @@
 import type { Run, RunStatus, RunStep, StepStatus, WaitingOn } from "../../engine/run.js";
 import type { StepRecord } from "../../engine/state/changes.js";
-import type { Notes, TaskState } from "../../engine/state/task.js";
+import type { Notes, Origin, TaskState } from "../../engine/state/task.js";
 import { fromJson } from "../sql/rows.js";
 
 /** A run joined with its head task, whose columns are null once the run has succeeded. */
@@ -13,6 +13,7 @@ export interface RunRow {
   priority: number;
   lock: string | null;
   caller: string | null;
+  origin: string | null;
   error: string | null;
   result: string | null;
   createdAt: number;
@@ -42,6 +43,7 @@ export function toRun(row: RunRow, finished: readonly StepRow[]): Run {
     return step ? finishedStep(name, step) : { name, status: "pending", attempts: 0 };
   });
   const until = row.waitReason === "no-worker" ? undefined : time(row.wakeAt);
+  const origin = fromJson<Origin>(row.origin);
   return present({
     id: row.id,
     pipeline: row.pipeline,
@@ -55,6 +57,8 @@ export function toRun(row: RunRow, finished: readonly StepRow[]): Run {
     priority: row.priority || undefined,
     lock: fromJson(row.lock),
     caller: fromJson(row.caller),
+    trigger: origin && { kind: origin.kind, name: origin.name },
+    scheduledFor: origin?.tick,
     dismissedAt: time(row.dismissedAt),
   });
 }

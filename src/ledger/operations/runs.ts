@@ -76,7 +76,7 @@ export function runLedger(driver: Driver): RunLedger {
   async function reports(selected: (now: number) => Query, result: Query): Promise<RunReport[]> {
     const now = await driver.now();
     const rows = await reader.all<RunRow>(sql`
-      select r.id, r.pipeline, r.steps, r.file, r.priority, r.lock, r.caller, r.error, r.created_at, r.finished_at,
+      select r.id, r.pipeline, r.steps, r.file, r.priority, r.lock, r.caller, r.origin, r.error, r.created_at, r.finished_at,
         r.dismissed_at, t.position, t.state, t.attempts, t.started_at, t.changed_at, t.notes, ${result} as result,
         case when r.status = 'open' then ${unfinishedStatus(now)} else r.status end as status,
         ${waitReason(now)} as wait_reason,

@@ -1,5 +1,6 @@
 import type { Admission, Submission } from "../../engine/contracts/ledger.js";
-import { begin } from "../../engine/state/run-life.js";
+import { begin, fail } from "../../engine/state/run-life.js";
+import type { Task } from "../../engine/state/task.js";
 import type { Operation } from "../sql/group-commit.js";
 import { oneOf, sql } from "../sql/query.js";
 import { insertRunKeys, insertRuns, type NewRun, type RunKey } from "../sql/rows.js";
@@ -14,10 +15,14 @@ import { stow } from "./baggage.js";
 export const submit: Operation<Submission, Admission> = {
   async apply(work, submissions) {
     const backlog = await readBacklog(work, [...new Set(submissions.map(({ run }) => run.pipeline))]);
-    const keys = await knownKeys(work, submissions);
+    const keys = await readKeys(
+      work,
+      submissions.flatMap(({ key }) => key?.hash ?? []),
+    );
     const written = work.isCareful ? await work.facts(submissions.map(({ run }) => run.id)) : undefined;
     const newRuns: NewRun[] = [];
     const newKeys: RunKey[] = [];
+    const doomed: Submission[] = [];
     const admissions: Admission[] = [];
 
     for (const submission of submissions) {
@@ -44,6 +49,7 @@ export const submit: Operation<Submission, Admission> = {
         newRuns.push({ run, caller, keyHash: key?.keep === "run" ? key.hash : null, createdAt: work.now, deadlineAt });
         if (submission.holds?.length || submission.secrets?.size) await stow(work, run.id, submission);
         begin(work.changes, run, { delayMs });
+        if (submission.failure) doomed.push(submission);
         work.countBacklog(run.pipeline, 1);
         work.admitted.push(run.id);
         work.setTimer(deadlineAt);
@@ -52,12 +58,21 @@ export const submit: Operation<Submission, Admission> = {
     }
     work.queue(insertRuns, newRuns);
     work.queue(insertRunKeys, newKeys);
+    if (doomed.length > 0) await failAtOnce(work, doomed);
     return admissions;
   },
 };
 
-async function knownKeys(work: Work, submissions: readonly Submission[]): Promise<Map<string, RunKey>> {
-  const hashes = submissions.flatMap(({ key }) => key?.hash ?? []);
+/** Ends new runs that cannot start. */
+async function failAtOnce(work: Work, submissions: readonly Submission[]): Promise<void> {
+  await work.flush();
+  for (const { run, failure } of submissions) {
+    if (failure) fail(work.changes, run, work.changes.get(run.id) as Task, failure);
+  }
+}
+
+/** Those of these keys that have been used, by hash. */
+export async function readKeys(work: Work, hashes: readonly string[]): Promise<Map<string, RunKey>> {
   if (hashes.length === 0) return new Map();
   const found = await work.sql.all<RunKey>(sql`select * from run_keys where hash ${oneOf(hashes)}`);
   return new Map(found.map((key) => [key.hash, key]));

@@ -6,12 +6,14 @@ import type { Driver } from "../sql/driver.js";
 import type { GroupCommit } from "../sql/group-commit.js";
 import { oneOf, type Query, skipLocked, sql } from "../sql/query.js";
 import { headOf, withHead } from "../sql/work.js";
+import { deleteAlerts } from "./alerts.js";
 import { lockRun } from "./control.js";
 import { deleteRuns } from "./delete-runs.js";
 
 /** The most rows that one part of a chore takes on, so that it never holds other writers up for long. */
 const PART = 500;
 const ITEMS_PER_PART = 20_000;
+const ALERTS_KEPT_MS = 30 * 86_400_000;
 
 /** Deleting a cancelled run frees its lock, which must wait for its attempts. */
 const HAS_STOPPED = sql`
@@ -104,7 +106,12 @@ export function upkeepLedger(driver: Driver, commits: GroupCommit): UpkeepLedger
       const deleteKeys = (now: number) => sql`
         delete from run_keys where hash in (select hash from run_keys where expires_at <= ${now} limit ${PART})`;
       while ((await commits.write((work) => work.sql.run(deleteKeys(work.now)))) === PART);
+      const oldAlerts = (now: number) => sql`
+        id in (select id from alerts where raised_at <= ${now - ALERTS_KEPT_MS} limit ${PART})`;
+      while ((await commits.write((work) => deleteAlerts(work, oldAlerts(work.now)))) === PART);
       await commits.write(async (work) => {
+        // Of triggers on machines that are gone.
+        await work.sql.run(sql`delete from stalls where seen_at <= ${work.now - ALERTS_KEPT_MS}`);
         await work.sql.run(sql`delete from workers where expires_at <= ${work.now}`);
         await work.sql.run(sql`delete from blob_pauses where expires_at <= ${work.now}`);
       });

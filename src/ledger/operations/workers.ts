@@ -25,9 +25,13 @@ export function workerLedger(driver: Driver, commits: GroupCommit): WorkerLedger
     },
 
     async pipesWithWork() {
-      const pipes = await driver.reader.all<{ pipe: string }>(
-        sql`select distinct pipe from tasks where state = 'ready'`,
-      );
+      // It hops from pipe to pipe in the index, where `distinct` would read the whole backlog.
+      const pipes = await driver.reader.all<{ pipe: string }>(sql`
+        with recursive found (pipe) as (
+          select min(pipe) from tasks where state = 'ready'
+          union all
+          select (select min(pipe) from tasks where state = 'ready' and pipe > found.pipe) from found where pipe is not null
+        ) select pipe from found where pipe is not null`);
       return pipes.map(({ pipe }) => pipe);
     },
 

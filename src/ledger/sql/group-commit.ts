@@ -1,6 +1,7 @@
-import type { Claimed, Claimer, Dispatch, News, Relay, Standing } from "../../engine/contracts/ledger.js";
+import type { Claimed, Claimer, Dispatch, News, Relay, Sequel, Standing } from "../../engine/contracts/ledger.js";
 import type { TaskKey } from "../../engine/state/task.js";
 import { hasCode, isOutage, MillraceError } from "../../pipeline/millrace-error.js";
+import { followEndings } from "../operations/aftermath.js";
 import { recordBacklog } from "../operations/backlog.js";
 import { claim } from "../operations/claim.js";
 import { passLocks } from "../operations/locks.js";
@@ -12,6 +13,8 @@ import { Work } from "./work.js";
 export interface Operation<Input, Output> {
   /** The tasks to lock before any operation of the transaction is applied. */
   locks?(input: Input, isCareful: boolean): readonly TaskKey[];
+  /** The names to keep other transactions from. They are all taken at once, after the tasks, so in one order. */
+  names?(input: Input): readonly string[];
   /** Returns one output for each input. */
   apply(work: Work, inputs: readonly Input[]): Promise<Output[]>;
 }
@@ -25,6 +28,7 @@ interface Member {
 
 interface Errand<T> {
   locks: readonly TaskKey[];
+  names: readonly string[];
   run(work: Work): Promise<T>;
 }
 
@@ -35,6 +39,7 @@ const NOTHING: Claimed = { leases: [] };
 /** Rare writes, which run one after another and may use SQL freely. */
 const oneByOne: Operation<Errand<unknown>, unknown> = {
   locks: (errand) => errand.locks,
+  names: (errand) => errand.names,
   async apply(work, errands) {
     const outputs = [];
     for (const errand of errands) {
@@ -58,6 +63,7 @@ export class GroupCommit {
   readonly #relays = new Set<Relay>();
   #waiting: Member[] = [];
   #draining: Promise<void> | undefined;
+  #sequel: Sequel | undefined;
   #isClosed = false;
 
   constructor(driver: Driver, publish: (news: News) => void) {
@@ -74,9 +80,13 @@ export class GroupCommit {
     });
   }
 
-  /** Runs `run` in the next transaction, with these tasks locked. It is run again if the transaction is. */
-  write<T>(run: (work: Work) => Promise<T>, locks: readonly TaskKey[] = []): Promise<T> {
-    return this.add(oneByOne, { run, locks }) as Promise<T>;
+  /** Runs `run` in the next transaction, with these tasks and names locked. It is run again if the transaction is. */
+  write<T>(run: (work: Work) => Promise<T>, locks: readonly TaskKey[] = [], names: readonly string[] = []): Promise<T> {
+    return this.add(oneByOne, { run, locks, names }) as Promise<T>;
+  }
+
+  follow(sequel: Sequel): void {
+    this.#sequel = sequel;
   }
 
   claim(claimer: Claimer): Promise<void> {
@@ -157,9 +167,12 @@ export class GroupCommit {
       news = await this.#driver.transaction(async (writer) => {
         const work = new Work(writer, isCareful);
         await work.lock(batch.flatMap(({ operation, input }) => operation.locks?.(input, isCareful) ?? []));
+        const names = new Set(batch.flatMap(({ operation, input }) => operation.names?.(input) ?? []));
+        if (names.size > 0) await writer.exclude([...names]);
         for (const [operation, members] of groups) {
           outputs.push([members, await operation.apply(work, members.map(inputOf))]);
         }
+        await followEndings(work, this.#sequel);
         await passLocks(work);
         const guests = (groups.get(claiming) ?? []).flatMap((member) => (member.input as Claimer | undefined) ?? []);
         for (const claimer of new Set([...this.#standing, ...guests])) {

@@ -1,6 +1,7 @@
 import type { BigIntStats } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import type { Client } from "../../engine/client.js";
+import type { TriggerHealth } from "../../engine/trigger.js";
 import { Routine } from "../../engine/upkeep/routine.js";
 import { Events } from "./events.js";
 import { SHELVES } from "./filing.js";
@@ -16,12 +17,14 @@ const SEEK_LOST_FOLDER_MS = 1000;
 /** What a scanner tells: a file is new or changed, with its stamp, or it is gone. */
 export type Sighting = (path: RawPath, stamp: string | undefined) => void;
 
+type Surroundings = Pick<Client, "clock" | "log"> & { health: TriggerHealth };
+
 /** Keeps track of the files in a folder, by events and by scans. It follows no links and reads no content. */
 export class Scanner {
   readonly #folder: Folder;
   readonly #rules: Rules;
   readonly #dataDir: string;
-  readonly #app: Pick<Client, "clock" | "log">;
+  readonly #app: Surroundings;
   readonly #tell: Sighting;
   readonly #events: Events;
   readonly #routine: Routine;
@@ -33,7 +36,7 @@ export class Scanner {
   #scannedAt = Number.NEGATIVE_INFINITY;
   #scanEveryMs = 0;
 
-  constructor(app: Pick<Client, "clock" | "log">, rules: Rules, folder: Folder, dataDir: string, tell: Sighting) {
+  constructor(app: Surroundings, rules: Rules, folder: Folder, dataDir: string, tell: Sighting) {
     this.#app = app;
     this.#rules = rules;
     this.#folder = folder;
@@ -85,10 +88,12 @@ export class Scanner {
       await this.#walk("", await stat(this.#folder.locate(""), { bigint: true }), found);
     } catch (error) {
       this.#events.keepOnly(new Set());
+      this.#app.health.failed(error);
       this.#warn("", `Cannot read the watch folder, and will go on trying: ${(error as Error).message}`);
       return false;
     }
     await this.#lookAt(rechecks, found);
+    this.#app.health.worked();
     if (this.#warned.delete("")) this.#app.log.info("The watch folder is back");
     for (const path of this.#stamps.keys()) if (!found.has(path)) this.#note(path, undefined);
     for (const path of this.#warned) if (!found.has(path)) this.#warned.delete(path);

@@ -35,7 +35,7 @@ export function watchFolder<Input = object>(options: WatchFolderOptions<Input>):
       await mkdir(folder, { recursive: true }).catch(({ code }) => {
         if (code === "EEXIST" || code === "ENOTDIR") throw notAFolder(folder);
       });
-      const watcher = new Watcher(app, rules, folder, context.dataDir);
+      const watcher = new Watcher(app, rules, folder, context);
       return () => watcher.stop();
     },
 

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Client } from "../../engine/client.js";
+import type { TriggerHealth } from "../../engine/trigger.js";
 import type { Logger } from "../../pipeline/context.js";
 import { hasCode, isOutage } from "../../pipeline/millrace-error.js";
 import { shelve } from "./filing.js";
@@ -35,14 +36,19 @@ export class Watcher {
   readonly #drops = new Map<RawPath, Drop>();
   #isHeldUp = false;
 
-  constructor(app: Client, rules: Rules, root: string, dataDir: string) {
+  constructor(
+    app: Client,
+    rules: Rules,
+    root: string,
+    { dataDir, health }: { dataDir: string; health: TriggerHealth },
+  ) {
     const { clock } = app;
     this.#app = app;
     this.#rules = rules;
     this.#folder = new Folder(root);
     this.#log = app.log.child({ folder: root });
     this.#line = new Line(clock, FILES_AT_ONCE, rules.scanEveryMs);
-    this.#scanner = new Scanner({ clock, log: this.#log }, rules, this.#folder, dataDir, (path, stamp) =>
+    this.#scanner = new Scanner({ clock, log: this.#log, health }, rules, this.#folder, dataDir, (path, stamp) =>
       this.#sighted(path, stamp),
     );
   }

@@ -1,0 +1,79 @@
+import type { Alert } from "../engine/alert.js";
+import type { Catalogue } from "../engine/client/catalogue.js";
+import { nameFilter, readPage } from "../engine/client/paging.js";
+import type { Client } from "../engine/client.js";
+import type { Engine } from "../engine/engine.js";
+import { Courier } from "../notify/alerts/courier.js";
+import { Watchdog } from "../notify/alerts/watchdog.js";
+import { announcing } from "../notify/announce.js";
+import { parseDuration } from "../pipeline/duration.js";
+import type { Awaitable } from "../pipeline/types.js";
+import { batches } from "../triggers/debounce/batches.js";
+import { startCloser } from "../triggers/debounce/closer.js";
+import { debouncesOf } from "../triggers/debounce/debounce.js";
+import { declare } from "../triggers/schedule/declare.js";
+import { declarationsOf } from "../triggers/schedule/schedule.js";
+import { startScheduler } from "../triggers/schedule/scheduler.js";
+import { schedules } from "../triggers/schedule/schedules.js";
+import type { Settings } from "./settings.js";
+
+/** Stops what was started. */
+export type Stop = () => Awaitable<void>;
+
+/** Triggers and alerts, wired to an engine. */
+export interface Services {
+  client: Pick<Client, "schedules" | "batch" | "batches" | "alerts">;
+  /** Starts what every started process does: closing batches, looking for stalls and sending alerts. */
+  startUpkeep(): Stop[];
+  /** Starts the scheduler and then each trigger, and yields their stops as it goes, since a later one may throw. */
+  startTriggers(app: Client): AsyncIterable<Stop>;
+}
+
+/** Wires up the config's triggers and alerts. Nothing runs until it is started. */
+export function services(engine: Engine, catalogue: Catalogue, settings: Settings): Services {
+  const { ledger } = engine;
+  const { triggers, alerts, publicUrl, root, dataDir } = settings;
+  const [declarations, debounces] = [declarationsOf(triggers), debouncesOf(triggers)];
+  const couriers = alerts.to.map((name) => new Courier(engine, name, { ...alerts, publicUrl }));
+  const expectedMs = [...declarations.values()].flatMap(({ terms }) => parseDuration(terms.expectEvery) ?? []);
+  const watchdog = new Watchdog(engine, alerts.patience, expectedMs);
+  if (settings.announces) ledger.follow(announcing(catalogue));
+
+  return {
+    client: {
+      ...batches(engine, catalogue, debounces),
+      schedules: schedules(engine, catalogue, declarations),
+      alerts: {
+        list: ({ pipeline, undelivered, ...page } = {}) =>
+          readPage<Alert>(
+            page,
+            ({ id }) => id,
+            (before, limit) =>
+              ledger.alerts.list({ pipelines: nameFilter(pipeline), isUndelivered: undelivered, before, limit }),
+          ),
+        flush: async () => void (await Promise.all(couriers.map((courier) => courier.flush()))),
+      },
+    },
+
+    startUpkeep() {
+      const wakeCouriers = () => {
+        for (const courier of couriers) courier.wake();
+      };
+      wakeCouriers();
+      watchdog.start();
+      return [
+        ledger.watch((news) => news.alerts.length > 0 && wakeCouriers()),
+        ...[watchdog, ...couriers].map((service) => () => service.stop()),
+        ...(debounces.size > 0 ? [startCloser(engine, catalogue, debounces)] : []),
+      ];
+    },
+
+    async *startTriggers(app) {
+      await declare(engine, catalogue, declarations, "changed");
+      yield startScheduler(engine, catalogue, declarations);
+      for (const trigger of triggers) {
+        if (trigger.start) yield await trigger.start(app, { root, dataDir, health: watchdog.healthOf(trigger.name) });
+      }
+    },
+  };
+}

@@ -1,0 +1,28 @@
+import type { Submission } from "../contracts/ledger.js";
+import type { Engine } from "../engine.js";
+import type { RunFacts } from "../state/task.js";
+import type { Encoded } from "../values/json.js";
+import type { Entry } from "./catalogue.js";
+import { checkInput, factsOf } from "./submit.js";
+
+/** A run that the ledger already owes: a schedule's tick, or a batch of accepted messages. */
+export type Triggered = Pick<RunFacts, "id" | "lock" | "priority" | "origin"> & { input: object };
+
+/**
+ * Makes an owed run ready for the ledger. Nobody is there to hear a refusal, so no backlog limit applies, and an input
+ * that the pipeline refuses makes a run that has failed: a dead letter that keeps it. Pass its `holds` to `vault.tidy`.
+ */
+export async function prepareTriggered(engine: Engine, entry: Entry, owed: Triggered): Promise<Submission> {
+  let failure: Submission["failure"];
+  const encoded = await checkInput(engine, entry, owed.input).then(
+    (checked) => checked.encoded,
+    (error): Encoded => {
+      failure = { code: "invalid-input", message: String(error?.message ?? error) };
+      const json = JSON.stringify(owed.input);
+      return { json, bytes: Buffer.byteLength(json), secrets: undefined };
+    },
+  );
+  const { stored, holds, secrets } = await engine.vault.pack(encoded);
+  const run = { ...factsOf(entry, owed.id, stored), lock: owed.lock, priority: owed.priority, origin: owed.origin };
+  return { run, caller: null, delayMs: 0, backlogLimit: Number.POSITIVE_INFINITY, holds, secrets, failure };
+}

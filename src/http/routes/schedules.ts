@@ -1,0 +1,129 @@
+import { z } from "zod";
+import type { Schedule } from "../../engine/schedules.js";
+import { MillraceError, shown } from "../../pipeline/millrace-error.js";
+import { pipelineFilter } from "../access.js";
+import { type Call, Reply, route } from "../route.js";
+import { fields, filter, pageFields, pageOf, time } from "../schemas.js";
+import { newSchedule, scheduleChanges, scheduleSchema } from "./schedule-schemas.js";
+import { ACCEPTED, accepted } from "./status.js";
+
+const SCHEDULE = { description: "The schedule.", schema: scheduleSchema };
+const WRONG = { description: "The expression, the zone, the pipeline or the input is wrong." };
+
+/** Schedules. A change takes effect on every node. */
+export const scheduleRoutes = [
+  route({
+    method: "GET",
+    path: "/v1/schedules",
+    name: "listSchedules",
+    summary: "List schedules, by name",
+    scopes: ["read"],
+    query: fields({ pipeline: filter(z.string()), ...pageFields }),
+    replies: { 200: { description: "A page of schedules.", schema: pageOf(scheduleSchema) } },
+    handler: ({ app, caller, query }) =>
+      app.schedules.list({ ...query, pipeline: pipelineFilter(caller, query.pipeline) }),
+  }),
+
+  route({
+    method: "POST",
+    path: "/v1/schedules",
+    name: "addSchedule",
+    summary: "Add a schedule",
+    scopes: [],
+    body: newSchedule,
+    replies: { 201: SCHEDULE, 400: WRONG, 409: { description: "The name is taken." } },
+    async handler({ app, caller, body }) {
+      pipelineFilter(caller, body.pipeline);
+      const added = await app.schedules.add(body);
+      return new Reply(201, added, { location: `/v1/schedules/${encodeURIComponent(added.name)}` });
+    },
+  }),
+
+  route({
+    method: "GET",
+    path: "/v1/schedules/:name",
+    name: "getSchedule",
+    summary: "Show a schedule, with its last run and next times",
+    scopes: ["read"],
+    replies: { 200: SCHEDULE },
+    handler: visibleSchedule,
+  }),
+
+  route({
+    method: "PATCH",
+    path: "/v1/schedules/:name",
+    name: "editSchedule",
+    summary: "Change some of a schedule's terms",
+    scopes: [],
+    body: scheduleChanges,
+    replies: { 200: SCHEDULE, 400: WRONG },
+    async handler(call) {
+      pipelineFilter(call.caller, call.body.pipeline);
+      return call.app.schedules.edit((await visibleSchedule(call)).name, call.body);
+    },
+  }),
+
+  route({
+    method: "DELETE",
+    path: "/v1/schedules/:name",
+    name: "deleteSchedule",
+    summary: "Delete a schedule. Its runs stay",
+    scopes: [],
+    replies: { 204: { description: "It is deleted." } },
+    handler: async (call) => call.app.schedules.delete((await visibleSchedule(call)).name),
+  }),
+
+  action("pause", "Stop a schedule's ticks"),
+  action("resume", "Have a paused schedule go on from now"),
+  action("reset", "Return a schedule to what the config declares"),
+
+  route({
+    method: "POST",
+    path: "/v1/schedules/:name/run",
+    name: "runSchedule",
+    summary: "Start a schedule's run now",
+    scopes: [],
+    replies: { 202: ACCEPTED },
+    async handler(call) {
+      const { id } = await call.app.schedules.run((await visibleSchedule(call)).name);
+      return accepted(await call.app.wait(id, { timeout: 0 }));
+    },
+  }),
+
+  route({
+    method: "GET",
+    path: "/v1/cron",
+    name: "previewCron",
+    summary: "List the next times of a cron expression",
+    scopes: ["read"],
+    query: fields({
+      cron: z.string(),
+      timezone: filter(z.string()).describe("Default: the server's."),
+      count: filter(z.coerce.number().int().min(1).max(100)).describe("Default: 5."),
+    }),
+    replies: { 200: { description: "The times.", schema: z.object({ times: z.array(time) }) }, 400: WRONG },
+    handler: ({ app, query: { cron, ...options } }) => ({ times: app.schedules.preview(cron, options) }),
+  }),
+];
+
+function action(verb: "pause" | "resume" | "reset", summary: string) {
+  return route({
+    method: "POST",
+    path: `/v1/schedules/:name/${verb}`,
+    name: `${verb}Schedule`,
+    summary,
+    scopes: [],
+    replies: { 200: SCHEDULE },
+    async handler(call) {
+      // A deleted schedule can be reset too, but only by a key that is open to every pipeline.
+      if (call.caller.pipelines) await visibleSchedule(call);
+      return call.app.schedules[verb](call.params.name);
+    },
+  });
+}
+
+async function visibleSchedule({ app, caller, params }: Call<unknown, unknown, "name">): Promise<Schedule> {
+  const schedule = await app.schedules.get(params.name);
+  if (schedule && (caller.pipelines?.includes(schedule.pipeline) ?? true)) return schedule;
+  throw new MillraceError("not-found", `There is no schedule ${shown(params.name)}.`);
+}

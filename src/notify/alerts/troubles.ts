@@ -1,0 +1,91 @@
+import type { NewAlert } from "../../engine/alert.js";
+import type { Holdup, Trouble } from "../../engine/contracts/alerts.js";
+import { formatDuration } from "../../pipeline/duration.js";
+
+/** A step has work and no worker. */
+export function noWorker(pipe: string, patienceMs: number): Trouble {
+  return trouble(
+    { cause: "no-worker", subject: pipe, pipeline: pipelineOf(pipe), lastedMs: 0, patienceMs },
+    {
+      title: `${pipe} has no worker`,
+      text: `Its work has waited for over ${formatDuration(patienceMs)}.\nTo start one: millrace worker --only ${pipe}`,
+      recovery: `${pipe} no longer waits for a worker`,
+    },
+  );
+}
+
+/** A step keeps being retried. */
+export function retrying({ name, count, runId, lastedMs, error }: Holdup, patienceMs: number): Trouble {
+  const since = `Retrying for over ${formatDuration(patienceMs)}: ${count}. They go on by themselves.`;
+  return trouble(
+    { cause: "retrying", subject: name, pipeline: pipelineOf(name), lastedMs, patienceMs },
+    {
+      title: `${name} keeps being retried`,
+      text: `${error?.slice(0, 1000) ?? "It keeps asking to be run later."}\n${since}\nThe oldest: millrace runs show ${runId}`,
+      recovery: `${name} is no longer being retried`,
+    },
+  );
+}
+
+/** Runs are past their age. A dead letter that has just been retried is old too, so they get a little longer. */
+export function aged({ name, count, runId }: Holdup, ageMs: number): Trouble {
+  const [age, patienceMs] = [formatDuration(ageMs), Math.min(ageMs / 10, 300_000)];
+  return trouble(
+    { cause: "run-age", subject: name, pipeline: name, lastedMs: 0, patienceMs },
+    {
+      title: `${name} has runs older than ${age}`,
+      text: `Unfinished after ${age}: ${count}.\nThe oldest: millrace runs show ${runId}`,
+      recovery: `${name} has no more runs older than ${age}`,
+    },
+  );
+}
+
+/** A schedule has had no success within its `expectEvery`. */
+export function overdue({ name, pipeline, expectMs }: { name: string; pipeline: string; expectMs: number }): Trouble {
+  return trouble(
+    { cause: "schedule", subject: name, pipeline, lastedMs: 0, patienceMs: 0 },
+    {
+      title: `The schedule ${name} has had no success in ${formatDuration(expectMs)}`,
+      text: `To see its last run: millrace schedules show ${name}`,
+      recovery: `The schedule ${name} is no longer overdue`,
+    },
+  );
+}
+
+/** A trigger keeps failing. */
+export function failing(name: string, host: string, error: string, lastedMs: number, patienceMs: number): Trouble {
+  return trouble(
+    { cause: "trigger", subject: name, pipeline: null, lastedMs, patienceMs },
+    {
+      title: `The trigger ${name} keeps failing`,
+      text: `${error.slice(0, 1000)}\nIt has failed on ${host} for over ${formatDuration(patienceMs)}, and is still trying.`,
+      recovery: `The trigger ${name} works again`,
+    },
+  );
+}
+
+type Facts = { cause: string; subject: string } & Pick<NewAlert, "pipeline"> & Pick<Trouble, "lastedMs" | "patienceMs">;
+
+function trouble(
+  { cause, subject, pipeline, lastedMs, patienceMs }: Facts,
+  words: Record<"title" | "text" | "recovery", string>,
+): Trouble {
+  const alert = (kind: "stalled" | "recovered", title: string, text: string): NewAlert => ({
+    kind,
+    pipeline,
+    runId: null,
+    topic: title,
+    message: { type: `alerts.${kind}`, title, text, data: { cause, subject } },
+  });
+  return {
+    key: `${cause} ${JSON.stringify(subject)}`,
+    lastedMs,
+    patienceMs,
+    alert: alert("stalled", words.title, words.text),
+    recovery: alert("recovered", words.recovery, "That stall is over."),
+  };
+}
+
+function pipelineOf(pipe: string): string {
+  return pipe.slice(0, pipe.indexOf("."));
+}

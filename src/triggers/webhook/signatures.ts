@@ -1,0 +1,111 @@
+import { createHash, createHmac, timingSafeEqual } from "node:crypto";
+import type { IncomingHttpHeaders } from "node:http";
+import { checkSecret } from "../../net/endpoint.js";
+import { standardKey, standardSignature } from "../../net/standard-webhooks.js";
+import { checkChoice, checkOptions } from "../../pipeline/checks.js";
+import { configError, MillraceError, shown } from "../../pipeline/millrace-error.js";
+
+/** A sender's own way to sign: an HMAC in a header, keyed with the secret as text. */
+export interface HmacScheme {
+  /** The header that holds the signature. */
+  header: string;
+  /** Default: `sha256`. */
+  algorithm?: "sha1" | "sha256" | "sha512";
+  /** Default: `hex`. */
+  encoding?: "hex" | "base64";
+  /** What stands before the signature, such as `sha256=`. */
+  prefix?: string;
+  /** The header that holds the time of sending, as seconds or milliseconds since 1970, or in ISO form. */
+  timestampHeader?: string;
+  /** What is signed. Default: `{timestamp}.{body}` with a `timestampHeader`, else `{body}`. */
+  signs?: string;
+  /** The header that names the delivery. Without one, deliveries that sign the same bytes count as one. */
+  idHeader?: string;
+}
+
+/** How a hook knows its sender. */
+export type Verification = "standard" | "github" | "none" | HmacScheme;
+
+/** Checks a delivery's signature, or throws `bad-signature`. Returns its id, and the time that was signed. */
+export type Verifier = (headers: IncomingHttpHeaders, body: Buffer) => { id?: string; timestamp?: string };
+
+const GITHUB: HmacScheme = { header: "x-hub-signature-256", prefix: "sha256=", idHeader: "x-github-delivery" };
+const HMAC_OPTIONS = ["header", "algorithm", "encoding", "prefix", "timestampHeader", "signs", "idHeader"];
+
+/** The verifier of a scheme. Any one of the secrets will do, so that they can be rotated. */
+export function verifierOf(verify: Verification, secrets: readonly unknown[], place: string): Verifier {
+  if (typeof verify === "object") return hmac(verify, secrets, place);
+  switch (checkChoice(verify, ["standard", "github", "none"], `${place}, verify`)) {
+    case "standard":
+      return standard(secrets.map((secret) => standardKey(secret, `${place}, secret`)));
+    case "github":
+      return hmac(GITHUB, secrets, place);
+    case "none":
+      return (headers) => ({ id: optional(headers, "idempotency-key") ?? optional(headers, "webhook-id") });
+  }
+}
+
+function standard(keys: readonly Buffer[]): Verifier {
+  return (headers, body) => {
+    const [id, timestamp] = [required(headers, "webhook-id"), required(headers, "webhook-timestamp")];
+    const expected = keys.map((key) => standardSignature(key, id, timestamp, body));
+    requireMatch(required(headers, "webhook-signature").split(" "), expected);
+    return { id, timestamp };
+  };
+}
+
+function hmac(scheme: HmacScheme, secrets: readonly unknown[], place: string): Verifier {
+  const here = `${place}, verify`;
+  checkOptions(scheme, HMAC_OPTIONS, here);
+  const { header, prefix = "", timestampHeader, idHeader } = scheme;
+  if (typeof header !== "string")
+    throw configError(`${here}.header`, `expected a header's name, not ${shown(header)}.`);
+  const algorithm = checkChoice(scheme.algorithm ?? "sha256", ["sha1", "sha256", "sha512"], `${here}.algorithm`);
+  const encoding = checkChoice(scheme.encoding ?? "hex", ["hex", "base64"], `${here}.encoding`);
+  const { signs = timestampHeader ? "{timestamp}.{body}" : "{body}" } = scheme;
+  if (!String(signs).includes("{body}") || signs.includes("{timestamp}") !== Boolean(timestampHeader)) {
+    throw configError(`${here}.signs`, "it must hold {body}, and also {timestamp} if there is a timestampHeader.");
+  }
+  const keys = secrets.map((secret) => checkSecret(secret, `${place}, secret`));
+
+  return (headers, body) => {
+    const timestamp = timestampHeader && required(headers, timestampHeader);
+    const values: Record<string, Buffer | string | undefined> = { "{body}": body, "{timestamp}": timestamp };
+    const signed = Buffer.concat(
+      signs.split(/(\{body\}|\{timestamp\})/).map((part) => Buffer.from(values[part] ?? part)),
+    );
+    const caseless = (signature: string) => (encoding === "hex" ? signature.toLowerCase() : signature);
+    const expected = keys.map((key) => caseless(prefix + createHmac(algorithm, key).update(signed).digest(encoding)));
+    requireMatch([caseless(required(headers, header))], expected);
+    const id = (idHeader && optional(headers, idHeader)) || createHash("sha256").update(signed).digest("hex");
+    return { id, timestamp };
+  };
+}
+
+/** Refuses a signed time that is too far from now, so that a recorded delivery cannot be played again later. */
+export function requireFresh(timestamp: string, now: number, toleranceMs: number): void {
+  const number = /^\d+(\.\d+)?$/.test(timestamp) ? Number(timestamp) : undefined;
+  const time = number === undefined ? Date.parse(timestamp) : number * (number < 1e11 ? 1000 : 1);
+  if (Math.abs(now - time) <= toleranceMs) return;
+  throw refusal(`The timestamp is not within ${toleranceMs / 1000} s of this server's time. Check both clocks.`);
+}
+
+function requireMatch(given: readonly string[], expected: readonly string[]): void {
+  const isSame = (a: Buffer, b: Buffer) => a.length === b.length && timingSafeEqual(a, b);
+  if (given.some((one) => expected.some((other) => isSame(Buffer.from(one), Buffer.from(other))))) return;
+  throw refusal("The signature does not match. Check the secret, and sign the body's exact bytes.");
+}
+
+function optional(headers: IncomingHttpHeaders, name: string): string | undefined {
+  return headers[name.toLowerCase()]?.toString() || undefined;
+}
+
+function required(headers: IncomingHttpHeaders, name: string): string {
+  const value = optional(headers, name);
+  if (value === undefined) throw refusal(`The delivery has no ${name} header.`);
+  return value;
+}
+
+function refusal(message: string): MillraceError {
+  return new MillraceError("bad-signature", message);
+}

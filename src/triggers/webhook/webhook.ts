@@ -1,0 +1,102 @@
+import { isUtf8 } from "node:buffer";
+import type { Client } from "../../engine/client.js";
+import type { Hook } from "../../engine/hook.js";
+import type { Trigger } from "../../engine/trigger.js";
+import { fingerprint, isPlainObject } from "../../engine/values/json.js";
+import { checkFunction, checkName, checkOptions } from "../../pipeline/checks.js";
+import { type Duration, toPositiveMilliseconds } from "../../pipeline/duration.js";
+import { configError, shown } from "../../pipeline/millrace-error.js";
+import type { Awaitable } from "../../pipeline/types.js";
+import { type Delivery, readDelivery } from "./delivery.js";
+import { requireFresh, type Verification, verifierOf } from "./signatures.js";
+
+/** The options of `webhook`. Give a `pipeline`, or a `debounce`. */
+export interface WebhookOptions<Body = unknown> {
+  /** It takes deliveries at `POST /v1/hooks/{name}`. */
+  name: string;
+  pipeline?: string;
+  debounce?: string;
+  /** Default: `standard`, for Standard Webhooks. With `none`, the sender needs an API key as any other caller does. */
+  verify?: Verification;
+  /** Give two while the secret is being changed. */
+  secret?: string | readonly (string | undefined)[];
+  /** How far a signed timestamp may be from now. Default: 5 min. */
+  tolerance?: Duration;
+  /** A delivery for which this is false is acknowledged, and dropped. */
+  when?(delivery: Delivery<Body>): Awaitable<boolean>;
+  /** The run's input, or the message's data. Default: the body. */
+  input?(delivery: Delivery<Body>): Awaitable<unknown>;
+  /** With a `debounce`: the message's queue. Default: the hook's name, so one queue for all. */
+  queueId?(delivery: Delivery<Body>): Awaitable<string | number>;
+  /** What tells a repeat from a new delivery, for a sender that keeps its ids in the body. */
+  id?(delivery: Delivery<Body>): Awaitable<string | number>;
+}
+
+const OPTIONS = ["name", "pipeline", "debounce", "verify", "secret", "tolerance", "when", "input", "queueId", "id"];
+const IGNORED = { status: 200, body: { ignored: true } };
+
+/** Starts a run, or feeds a debounce, once for each signed delivery. */
+export function webhook<Body = unknown>(options: WebhookOptions<Body>): Trigger {
+  const place = checkWebhook(options);
+  const { name, pipeline, debounce, verify = "standard", secret, tolerance = "5m" } = options;
+  const given = [secret].flat().filter(Boolean);
+  const verifier = verifierOf(verify, given.length > 0 ? given : [undefined], place);
+  const toleranceMs = toPositiveMilliseconds(tolerance, `${place}, tolerance`);
+
+  async function startRun(app: Client, delivery: Delivery<Body>, key: string | undefined) {
+    const { body, bytes, headers } = delivery;
+    const asInput = isPlainObject(body) || body === undefined ? body : { body };
+    const input = (options.input ? await options.input(delivery) : asInput) as object | undefined;
+    const mediaType = headers["content-type"]?.split(";")[0]?.trim() || undefined;
+    const file = body === undefined && bytes.length > 0 ? { name, mediaType, content: bytes } : undefined;
+    return app.submit(pipeline as string, { input, file, cause: key === undefined ? undefined : { key, keep: "30d" } });
+  }
+
+  async function feed(app: Client, delivery: Delivery<Body>, cause: string | undefined) {
+    const { body, bytes } = delivery;
+    const asData = body !== undefined ? body : isUtf8(bytes) ? bytes.toString() : { base64: bytes.toString("base64") };
+    const data = options.input ? await options.input(delivery) : asData;
+    const queueId = options.queueId ? await options.queueId(delivery) : name;
+    return app.batch(debounce as string, { queueId, data, cause });
+  }
+
+  const hook: Hook = {
+    name,
+    isSigned: verify !== "none",
+    async receive({ app, headers, body }) {
+      const signed = verifier(headers, body);
+      if (signed.timestamp !== undefined) requireFresh(signed.timestamp, app.clock.now(), toleranceMs);
+      if (verify === "github" && headers["x-github-event"] === "ping") return IGNORED;
+      const delivery = readDelivery(headers, body) as Delivery<Body>;
+      if (options.when && !(await options.when(delivery))) return IGNORED;
+      const id = (await options.id?.(delivery)) ?? signed.id;
+      const key = id === undefined ? undefined : fingerprint(["hook", name, String(id)]);
+      return { status: 202, body: await (debounce === undefined ? startRun : feed)(app, delivery, key) };
+    },
+  };
+  return {
+    kind: "trigger",
+    name: `webhook ${name}`,
+    pipelines: pipeline === undefined ? [] : [pipeline],
+    debounces: debounce === undefined ? [] : [debounce],
+    hook,
+    check: () => `POST /v1/hooks/${name} feeds ${pipeline ?? debounce}${hook.isSigned ? "" : ", unsigned"}`,
+  };
+}
+
+function checkWebhook<Body>(options: WebhookOptions<Body>): string {
+  checkOptions(options, OPTIONS, "webhook");
+  const place = `webhook ${shown(checkName(options.name, "webhook, name"))}`;
+  const { pipeline, debounce, verify, queueId } = options;
+  if ((pipeline === undefined) === (debounce === undefined))
+    throw configError(place, "give either a pipeline or a debounce.");
+  if (queueId !== undefined && debounce === undefined) throw configError(`${place}, queueId`, "it needs a debounce.");
+  if (verify === "none" && "secret" in options) throw configError(place, 'with verify: "none", no secret is checked.');
+  if (verify !== "none" && !("secret" in options)) {
+    throw configError(place, 'give the sender\'s secret or, to take unsigned deliveries, verify: "none".');
+  }
+  for (const name of ["when", "input", "queueId", "id"] as const) {
+    if (options[name] !== undefined) checkFunction(options[name], `${place}, ${name}`);
+  }
+  return place;
+}
