@@ -69,6 +69,8 @@ export interface CommandContext {
   table(value: unknown, headings: readonly string[], rows: readonly (readonly string[])[]): void;
   /** Writes to standard output as it is, for exports. */
   write(content: AsyncIterable<string | Uint8Array>): Promise<void>;
+  /** Works on these runs here and prints each as it ends, as `millrace run` does. It closes the app, so call it last. */
+  workOn(runIds: readonly string[]): Promise<void>;
 }
 
 /** A command that a kit adds to `millrace`. It takes `--config`, `--data-dir` and `--json` like the others. */

@@ -5,11 +5,13 @@ import { configError, shown } from "../../pipeline/millrace-error.js";
 import { requireKnown, wrongUse } from "../failure.js";
 import type { Invocation } from "../invocation.js";
 import { printAll } from "../terminal/streams.js";
+import { workOnResumed } from "../work/resume.js";
 
 /** The commands of the kits that ship with Millrace, for a `--help` that loads no config. */
 const ADVERTISED = [
   { name: "search", usage: "<words...>", description: "search the stored documents", kit: "documents" },
   { name: "documents", usage: "", description: "work with the stored documents", kit: "documents" },
+  { name: "meetings", usage: "", description: "work with the stored meetings and their items", kit: "meetings" },
 ];
 
 /** Lists the shipped kits' commands in the help. */
@@ -58,6 +60,7 @@ function define(command: Command, definition: KitCommand, cli: Invocation): void
         args: command.args,
         options: command.optsWithGlobals(),
         ...output(cli),
+        workOn: (runIds) => workOnResumed(cli, app, runIds),
       });
       if (Number.isInteger(code)) cli.exitCode = code as number;
     }),

@@ -1,3 +1,5 @@
+import { MEETINGS_STARTER } from "./meetings-starter.js";
+
 /** A config that `init` writes. Its source is both TypeScript and JavaScript. */
 export interface Starter {
   source: string;
@@ -68,4 +70,7 @@ export default defineConfig({
 };
 
 /** A complete config for each kit, by its name. */
-export const KIT_STARTERS: ReadonlyMap<string, Starter> = new Map([["documents", DOCUMENTS_STARTER]]);
+export const KIT_STARTERS: ReadonlyMap<string, Starter> = new Map([
+  ["documents", DOCUMENTS_STARTER],
+  ["meetings", MEETINGS_STARTER],
+]);

@@ -73,7 +73,7 @@ export class TrelloApi {
       yield* page;
       if (page.length < limit) return;
       // An id starts with its time of creation.
-      query.before = page.map(({ id }) => id).reduce((oldest, id) => (id < oldest ? id : oldest));
+      query.before = page.map(({ id }) => id).sort()[0] ?? "";
     }
   }
 }

@@ -1,0 +1,37 @@
+import type { Starter } from "./starters.js";
+
+/** The config that `init --kit meetings` writes. It loads with no environment set, and `doctor` says what is missing. */
+export const MEETINGS_STARTER: Starter = {
+  firstCommand: "doctor",
+  source: `import { defineConfig, telegram, watchFolder } from "millrace";
+import { meetings, trello } from "millrace/meetings";
+
+const { TRELLO_KEY, TRELLO_TOKEN, TRELLO_BOARD, TELEGRAM_TOKEN, TELEGRAM_CHAT_ID = "" } = process.env;
+
+export default defineConfig({
+  pipelines: [
+    meetings({
+      // Any OpenAI-compatible server; this is Ollama's address. MILLRACE_LLM_URL, _MODEL and _KEY come first.
+      model: { url: "http://localhost:11434/v1" },
+      // The zone in which meetings are dated and cards fall due.
+      timezone: "Asia/Ho_Chi_Minh",
+      // Put your team here. "chị Lan" and "Lan" both match the first. account is the Trello username.
+      roster: [
+        { name: "Nguyễn Thị Lan", account: "lannguyen" },
+        { name: "Trần Văn Minh", aliases: ["Mike"] },
+      ],
+      // Without a tracker or a channel, the run's result and the stored minutes are the output.
+      tracker: TRELLO_BOARD ? trello({ key: TRELLO_KEY, token: TRELLO_TOKEN, board: TRELLO_BOARD }) : null,
+      notify: TELEGRAM_TOKEN ? ["team"] : [],
+      // Reminds the team of overdue cards and unanswered items, on weekdays at nine.
+      followUp: { cron: "0 0 9 ? * MON-FRI" },
+    }),
+  ],
+  triggers: [
+    // Takes recordings and transcripts. Add input: { dryRun: true } to see what would be sent, and send nothing.
+    watchFolder({ pipeline: "meetings", path: "inbox/meetings", settle: "5s" }),
+  ],
+  channels: TELEGRAM_TOKEN ? { team: telegram({ token: TELEGRAM_TOKEN, chatId: TELEGRAM_CHAT_ID }) } : {},
+});
+`,
+};

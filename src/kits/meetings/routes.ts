@@ -1,0 +1,68 @@
+import { Readable } from "node:stream";
+import { z } from "zod";
+import { type Caller, type Client, Download, defineRoute, type KitRoute } from "../../index.js";
+import { answerSchema } from "./answers/answer.js";
+import { meetingStore, noSuchMeeting } from "./store/meeting-store.js";
+
+/** As a form sends `?pipeline=`, a parameter that is left empty counts as absent. */
+const blank = z.literal("").transform(() => undefined);
+
+const listQuery = z.strictObject({
+  pipeline: blank.or(z.string()).optional(),
+  unclear: blank.or(z.stringbool()).optional().describe("If true, only meetings with an item that needs an answer."),
+  limit: blank.or(z.coerce.number()).optional(),
+  cursor: z.string().optional(),
+});
+
+const storeOf = ({ app, caller }: { app: Client; caller: Caller }) => meetingStore(app, caller);
+
+const download = async (text: Promise<string>, name: string, mediaType: string) =>
+  new Download(Readable.from([await text]), { name, mediaType: `${mediaType}; charset=utf-8` });
+
+/** The kit's HTTP routes. */
+export const routes: readonly KitRoute[] = [
+  defineRoute({
+    method: "GET",
+    path: "/v1/meetings",
+    summary: "List meetings, newest first",
+    query: listQuery,
+    handler: (request) => storeOf(request).list(request.query),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/v1/meetings/:id",
+    summary: "Get a meeting with its summary, items and transcript",
+    async handler({ params: { id = "" }, ...request }) {
+      const meeting = await storeOf(request).get(id);
+      if (!meeting) throw noSuchMeeting(id);
+      return meeting;
+    },
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/v1/meetings/:id/minutes",
+    summary: "Download a meeting's minutes, in Markdown",
+    handler: ({ params: { id = "" }, ...request }) =>
+      download(storeOf(request).minutes(id), `${id}.md`, "text/markdown"),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/v1/meetings/:id/transcript",
+    summary: "Download a meeting's transcript, in WebVTT",
+    handler: ({ params: { id = "" }, ...request }) => download(storeOf(request).vtt(id), `${id}.vtt`, "text/vtt"),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/v1/meetings/:id/items/:number/answer",
+    summary: "Give an unclear item its owner, or drop it. It starts a run, whose result is the item",
+    status: 202,
+    body: answerSchema,
+    handler: ({ params: { id = "", number }, body, ...request }) => storeOf(request).answer(id, Number(number), body),
+  }),
+  defineRoute({
+    method: "DELETE",
+    path: "/v1/meetings/:id",
+    summary: "Erase a meeting with its minutes, transcript, items, runs and recording",
+    handler: ({ params: { id = "" }, ...request }) => storeOf(request).delete(id),
+  }),
+];

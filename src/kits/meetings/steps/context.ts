@@ -1,0 +1,32 @@
+import type { RunFile, StepContext } from "../../../index.js";
+import { Model } from "../model/model.js";
+import { endpointOf } from "../model/options.js";
+import type { Settings } from "../options.js";
+import type { Reader } from "../reading/reader.js";
+import type { Normalized, RecordingInput, Transcribed } from "../recording/index.js";
+import { type Claim, claim } from "../store/claim.js";
+
+/** A run's input. Every field is optional. */
+export type MeetingInput = RecordingInput & {
+  /** One of the `teams` option's names. */
+  team?: string;
+  /** Shows the cards and messages in the result, and sends and stores nothing. */
+  dryRun?: boolean;
+};
+
+/** A run's data after `transcribe`. */
+export type Heard = MeetingInput & Normalized & Transcribed;
+
+/** What a step after `transcribe` is given. */
+export type Context<Added = unknown> = StepContext<Heard & Added, RunFile>;
+
+/** The run's meeting, which it alone may now work on. A dry run has one of its own, which is never stored. */
+export async function meetingOf({ app, runId, pipeline, data }: Context): Promise<Claim> {
+  if (data.dryRun) return { id: runId, state: "new", isOwn: true };
+  return claim({ app, runId, pipeline, hash: data.recording.hash });
+}
+
+/** The means to read a transcript in this step. Throws `not-configured` without a model. */
+export function readerFor({ signal, once, progress }: Context, { model }: Settings, language: string | null): Reader {
+  return { model: new Model(endpointOf(model), signal), language, once, progress };
+}

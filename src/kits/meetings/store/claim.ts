@@ -1,0 +1,57 @@
+import { type Client, hasEnded, RetryAfter, type Run } from "../../../index.js";
+import type { MeetingRow, Tables } from "./tables.js";
+import { linkRun } from "./write.js";
+
+const ASK_AGAIN = "5s";
+/** A run that has been ready for this long has no worker, as after Ctrl-C, and need not hold up one that has. */
+const IDLE_MS = 30_000;
+
+/** A meeting that a run may work on. `isOwn` is false for one that another run has finished. */
+export type Claim = Pick<MeetingRow, "id" | "state"> & { isOwn: boolean };
+
+/** A run with a file. */
+export interface Claimant {
+  app: Client;
+  runId: string;
+  pipeline: string;
+  hash: string;
+}
+
+/**
+ * Finds or starts the one meeting of these bytes, and takes it for this run. While another run works on it, this one
+ * is put off. If that run fails or is cancelled, this one goes on from what it stored. Each step claims anew.
+ */
+export async function claim({ app, runId, pipeline, hash }: Claimant): Promise<Claim> {
+  const { id, state, run_id, claims } = await app.store.transaction(async (tx) => {
+    const fresh = { id: runId, pipeline, hash, run_id: runId, claims: 0, created_at: tx.now };
+    const row = await tx
+      .db<Tables>()
+      .insertInto("meetings")
+      .values({ ...fresh, state: "new", facts: "{}", segments: "[]" })
+      .onConflict((conflict) =>
+        conflict.columns(["pipeline", "hash"]).doUpdateSet((next) => ({ claims: next("meetings.claims", "+", 1) })),
+      )
+      .returning(["id", "state", "run_id", "claims"])
+      .executeTakeFirstOrThrow();
+    await linkRun(tx, row.id, runId);
+    return row;
+  });
+  if (run_id === runId || state === "done") return { id, state, isOwn: run_id === runId };
+
+  const isTaken =
+    !isAtWork(await app.get(run_id), app.clock.now()) &&
+    (await app.store.transaction((tx) => {
+      const update = tx
+        .db<Tables>()
+        .updateTable("meetings")
+        .set({ run_id: runId, claims: claims + 1 });
+      return update.where("id", "=", id).where("claims", "=", claims).returning("id").executeTakeFirst();
+    }));
+  if (isTaken) return { id, state, isOwn: true };
+  throw new RetryAfter(ASK_AGAIN, `Run ${run_id} has the same file. This one waits for it to end.`);
+}
+
+function isAtWork(run: Run | undefined, now: number): boolean {
+  if (!run || hasEnded(run.status)) return false;
+  return run.status === "running" || now - Date.parse(run.waitingOn?.until ?? run.updatedAt) < IDLE_MS;
+}

@@ -1,0 +1,59 @@
+import { type Client, MillraceError, type Page, type PageOptions, type RunId, shown } from "../../../index.js";
+import type { Answer } from "../answers/answer.js";
+import { submitAnswer } from "../answers/submit.js";
+import { toVtt } from "../recording/index.js";
+import type { MeetingItem, MeetingRecord, MeetingSummary } from "../result.js";
+import { toMarkdown } from "../writing/minutes.js";
+import { listMeetings, type MeetingFilter, readMeeting } from "./read.js";
+import { erase } from "./write.js";
+
+/** The stored meetings of an app. Except for `get`, a call that names an unknown one throws `not-found`. */
+export interface MeetingStore {
+  get(id: string): Promise<MeetingRecord | undefined>;
+  /** Newest first. */
+  list(options?: MeetingFilter & PageOptions): Promise<Page<MeetingSummary>>;
+  /** The minutes as they now stand, in Markdown. */
+  minutes(id: string): Promise<string>;
+  /** The transcript, in WebVTT. */
+  vtt(id: string): Promise<string>;
+  /** Starts the run that settles an unclear item. A repeat returns the same run, and another answer is a `conflict`. */
+  answer(id: string, number: number, answer: Answer): Promise<{ runId: RunId<MeetingItem> }>;
+  /** Erases the minutes, transcript and items, and the meeting's runs with their files. Cards and messages stay. */
+  delete(id: string): Promise<void>;
+}
+
+/** Opens the app's meetings. With `pipelines`, those of any other pipeline seem not to exist. */
+export function meetingStore(app: Client, { pipelines }: { pipelines?: readonly string[] } = {}): MeetingStore {
+  const isAllowed = (pipeline: string) => pipelines?.includes(pipeline) ?? true;
+
+  async function get(id: string) {
+    const meeting = await readMeeting(app.store, id);
+    return meeting && isAllowed(meeting.pipeline) ? meeting : undefined;
+  }
+
+  async function existing(id: string) {
+    const meeting = await get(id);
+    if (meeting) return meeting;
+    throw noSuchMeeting(id);
+  }
+
+  return {
+    get,
+    list({ pipeline = pipelines, ...rest } = {}) {
+      const allowed = pipeline === undefined ? undefined : [pipeline].flat().filter(isAllowed);
+      return listMeetings(app.store, { ...rest, pipeline: allowed });
+    },
+    minutes: async (id) => toMarkdown(await existing(id)),
+    vtt: async (id) => toVtt((await existing(id)).segments),
+    answer: async (id, number, answer) => ({ runId: await submitAnswer(app, await existing(id), number, answer) }),
+    async delete(id) {
+      await existing(id);
+      await app.store.transaction((tx) => erase(tx, id));
+    },
+  };
+}
+
+/** The refusal of an id that names no meeting. */
+export function noSuchMeeting(id: string): MillraceError {
+  return new MillraceError("not-found", `There is no meeting ${shown(id)}.`);
+}

@@ -1,0 +1,84 @@
+import { type Database, MillraceError, type Page, type PageOptions, shown } from "../../../index.js";
+import type { Segment } from "../recording/index.js";
+import type { MeetingFacts, MeetingItem, MeetingRecord, MeetingSummary } from "../result.js";
+import { transcriptText } from "../writing/item-text.js";
+import type { MeetingRow, Tables } from "./tables.js";
+
+const HEAD = ["id", "pipeline", "run_id", "created_at", "facts"] as const;
+const ID = /^\w{1,64}$/;
+
+/** Which meetings to list. */
+export interface MeetingFilter {
+  /** One name, or several. */
+  pipeline?: string | readonly string[];
+  /** Only those with an item that waits for an answer. */
+  unclear?: boolean;
+}
+
+/** A meeting whose minutes are stored, without its items and transcript. */
+export async function readHead(store: Database, id: string) {
+  const row = ID.test(id) ? await stored(store).where("id", "=", id).executeTakeFirst() : undefined;
+  return row && headOf(row);
+}
+
+/** A meeting whose minutes are stored, in full. */
+export async function readMeeting(store: Database, id: string): Promise<MeetingRecord | undefined> {
+  const query = stored(store).select("segments").where("id", "=", id);
+  const row = ID.test(id) ? await query.executeTakeFirst() : undefined;
+  if (!row) return undefined;
+  const segments: Segment[] = JSON.parse(row.segments);
+  return { ...headOf(row), items: await readItems(store, id), transcript: transcriptText(segments), segments };
+}
+
+/** A meeting's items, in order. */
+export async function readItems(store: Database, id: string): Promise<MeetingItem[]> {
+  const rows = store.db<Tables>().selectFrom("meeting_items").select("item").where("meeting_id", "=", id);
+  return (await rows.orderBy("number").execute()).map(({ item }) => JSON.parse(item));
+}
+
+/** One item, with the runs that have had a hand in it. */
+export async function readItem(store: Database, id: string, number: number) {
+  const rows = store.db<Tables>().selectFrom("meeting_items").selectAll();
+  const row = await rows.where("meeting_id", "=", id).where("number", "=", number).executeTakeFirst();
+  return row && { item: JSON.parse(row.item) as MeetingItem, answeredBy: row.answered_by, triedBy: row.tried_by };
+}
+
+/** Meetings, newest first. Ids sort by time. */
+export async function listMeetings(
+  store: Database,
+  { pipeline, unclear, limit = 50, cursor }: MeetingFilter & PageOptions,
+): Promise<Page<MeetingSummary>> {
+  if (!Number.isInteger(limit) || limit < 1 || limit > 1000) {
+    throw new MillraceError("invalid-input", `limit must be a whole number from 1 to 1,000, not ${shown(limit)}.`);
+  }
+  if (cursor && !/^\w{26}$/.test(cursor)) {
+    throw new MillraceError("invalid-input", "The cursor is not valid. Pass the nextCursor of the page before.");
+  }
+  const pipelines = pipeline === undefined ? undefined : [pipeline].flat().filter((name) => !name.includes("\0"));
+  if (pipelines?.length === 0) return { items: [], nextCursor: null };
+
+  const items = store.db<Tables>().selectFrom("meeting_items").select("meeting_id");
+  let query = stored(store).orderBy("id", "desc");
+  if (pipelines) query = query.where("pipeline", "in", pipelines);
+  if (unclear) query = query.where("id", "in", items.where("status", "=", "unclear"));
+  if (cursor) query = query.where("id", "<", cursor);
+  const rows = await query.limit(limit + 1).execute();
+
+  const heads = rows.slice(0, limit).map(headOf);
+  const ids = heads.map(({ id }) => id);
+  const statuses = ids.length > 0 ? await items.select("status").where("meeting_id", "in", ids).execute() : [];
+  const summaries = heads.map((head) => {
+    const own = statuses.filter(({ meeting_id }) => meeting_id === head.id);
+    return { ...head, itemCount: own.length, unclearCount: own.filter(({ status }) => status === "unclear").length };
+  });
+  return { items: summaries, nextCursor: rows.length > limit ? (ids.at(-1) ?? null) : null };
+}
+
+function stored(store: Database) {
+  return store.db<Tables>().selectFrom("meetings").select(HEAD).where("state", "!=", "new");
+}
+
+function headOf({ id, pipeline, run_id, created_at, facts }: Pick<MeetingRow, (typeof HEAD)[number]>) {
+  const createdAt = new Date(Number(created_at)).toISOString();
+  return { id, ...(JSON.parse(facts) as MeetingFacts), pipeline, runId: run_id, createdAt };
+}
