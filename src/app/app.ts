@@ -1,5 +1,6 @@
 import type { Client } from "../engine/client.js";
 import type { Kit } from "../engine/kit.js";
+import type { Monitor } from "../engine/monitor/monitor.js";
 import type { Collection } from "../engine/upkeep/collection.js";
 import type { Duration } from "../pipeline/duration.js";
 import type { BackupSummary } from "./backup/format.js";
@@ -27,7 +28,7 @@ export interface Check {
 }
 
 /** An open Millrace: a `Client`, with the means to work on runs and to look after its data. */
-export interface App extends Client {
+export interface App extends Client, Monitor {
   readonly settings: Settings;
   readonly kits: readonly Kit[];
   readonly keys: Keys;

@@ -6,6 +6,8 @@ import type { Blobs } from "../engine/contracts/blobs.js";
 import type { Ledger } from "../engine/contracts/ledger.js";
 import type { Pipes } from "../engine/contracts/pipes.js";
 import type { Engine } from "../engine/engine.js";
+import { createMonitor } from "../engine/monitor/create-monitor.js";
+import { Meter } from "../engine/monitor/meter.js";
 import { collect } from "../engine/upkeep/collection.js";
 import { Vault } from "../engine/values/vault.js";
 import { RunCache } from "../engine/worker/run-cache.js";
@@ -57,7 +59,8 @@ export function assemble(settings: Settings, { ledger, pipes, blobs }: Seams): A
   const isCluster = settings.database !== undefined;
   const vault = new Vault(isCluster ? checkedBeforeWrites(ledger, blobs) : blobs, ledger.blobs, limits);
   const cache = new RunCache(ledger.attempts);
-  const engine: Engine = { ledger, vault, cache, clock, log, limits, leaseMs, channels, client: () => app };
+  const meter = new Meter({ ledger, clock, log });
+  const engine: Engine = { ledger, vault, cache, meter, clock, log, limits, leaseMs, channels, client: () => app };
   const catalogue = new Catalogue(pipelines, settings.retentionMs);
   const waiters = new Waiters(ledger);
   const wired = services(engine, catalogue, settings);
@@ -71,7 +74,14 @@ export function assemble(settings: Settings, { ledger, pipes, blobs }: Seams): A
   async function close(): Promise<void> {
     waiters.close();
     vault.close();
-    await Promise.all([pipes.close(), ledger.close().finally(unwatch), blobs.close?.()]);
+    await Promise.all([
+      pipes.close(),
+      meter
+        .close()
+        .then(() => ledger.close())
+        .finally(unwatch),
+      blobs.close?.(),
+    ]);
   }
 
   const app: App = {
@@ -79,6 +89,7 @@ export function assemble(settings: Settings, { ledger, pipes, blobs }: Seams): A
     ...wired.client,
     pipelines,
     publicUrl,
+    ...createMonitor(engine, pipelines),
     kits,
     settings,
     keys: apiKeys(ledger.keys, settings),

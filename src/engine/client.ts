@@ -6,6 +6,7 @@ import type { Alerts } from "./alert.js";
 import type { Batched, Batches, BatchMessage } from "./batches.js";
 import type { Clock } from "./clock.js";
 import type { Limits } from "./limits.js";
+import type { DeadLetterCause } from "./monitor/inspection.js";
 import type { Page, Run, RunDetails, RunId, RunStatus } from "./run.js";
 import type { Schedules } from "./schedules.js";
 
@@ -49,6 +50,8 @@ export interface SubmitOptions<Input = object> {
   /** Higher goes first. Default: 0. */
   priority?: number;
   delay?: Duration;
+  /** The trace that the run belongs to, as W3C headers. Default: OpenTelemetry's active span. */
+  trace?: { traceparent?: string; tracestate?: string };
   /** Who submits. Each caller has its own idempotency keys. */
   caller?: string;
 }
@@ -86,6 +89,8 @@ export interface DeadLetterFilter {
 /** Failed runs that nobody has retried or dismissed. */
 export interface DeadLetters {
   list(options?: DeadLetterFilter & PageOptions): Promise<Page<Run>>;
+  /** How many failed at each step with each code, the largest group first. */
+  causes(options?: Pick<DeadLetterFilter, "pipeline"> & PageOptions): Promise<Page<DeadLetterCause>>;
   /** Resumes each at its failed step. Returns how many. */
   retry(filter: DeadLetterFilter): Promise<number>;
   /** Takes each off the list, and starts its retention period. Returns how many. */

@@ -4,6 +4,7 @@ import type { Clock } from "./clock.js";
 import type { Channel } from "./contracts/channel.js";
 import type { Ledger } from "./contracts/ledger.js";
 import type { Limits } from "./limits.js";
+import type { Meter } from "./monitor/meter.js";
 import type { Vault } from "./values/vault.js";
 import type { RunCache } from "./worker/run-cache.js";
 
@@ -12,6 +13,7 @@ export interface Engine {
   ledger: Ledger;
   vault: Vault;
   cache: RunCache;
+  meter: Meter;
   clock: Clock;
   log: Logger;
   limits: Limits;

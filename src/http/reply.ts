@@ -7,7 +7,7 @@ import type { Logger } from "../pipeline/context.js";
 import { hasCode } from "../pipeline/millrace-error.js";
 import { attachmentHeaders } from "./attachment.js";
 import { connectionProblem, Problem, toProblem } from "./problem.js";
-import { Reply } from "./route.js";
+import { Reply, Text } from "./route.js";
 
 const PROBLEM_TYPE = "application/problem+json; charset=utf-8";
 const COMMON_HEADERS = { "cache-control": "no-store", "x-content-type-options": "nosniff" };
@@ -21,6 +21,7 @@ export function send(request: FastifyRequest, reply: FastifyReply, outcome: unkn
     outcome instanceof Reply ? outcome : new Reply(outcome === undefined ? 204 : 200, outcome);
   reply.code(status).headers({ ...COMMON_HEADERS, ...headers });
   if (body instanceof Download) sendDownload(request, reply, body, log);
+  else if (body instanceof Text) reply.type(body.mediaType).send(body.text);
   else if (body === undefined) reply.send();
   else reply.type("application/json").send(JSON.stringify(body));
   discardRest(request.raw);

@@ -65,6 +65,14 @@ export class Reply {
   ) {}
 }
 
+/** A body that is text of another type than JSON. */
+export class Text {
+  constructor(
+    readonly text: string,
+    readonly mediaType: string,
+  ) {}
+}
+
 /** Types a handler from its route's path and schemas. */
 export function route<Query, Body, Path extends string>(definition: Route<Query, Body, Path>): Route {
   return definition as Route;

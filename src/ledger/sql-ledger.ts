@@ -1,4 +1,5 @@
 import type { Ledger, News } from "../engine/contracts/ledger.js";
+import { inspectionLedger } from "./inspection/index.js";
 import { LEDGER_VERSION, ledgerVersion, migrateLedger } from "./migrations/migrate.js";
 import { alertLedger } from "./operations/alerts.js";
 import { archiveLedger } from "./operations/archive.js";
@@ -9,12 +10,14 @@ import { controlLedger } from "./operations/control.js";
 import { installationLedger } from "./operations/installation.js";
 import { keyLedger } from "./operations/keys.js";
 import { kitLedger } from "./operations/kits.js";
+import { logLedger } from "./operations/logs.js";
 import { outboxLedger } from "./operations/outbox.js";
 import { runLedger } from "./operations/runs.js";
 import { scheduleLedger } from "./operations/schedules.js";
 import { renew, settle } from "./operations/settle.js";
 import { stallLedger } from "./operations/stalls.js";
 import { submit } from "./operations/submit.js";
+import { tallyLedger } from "./operations/tallies.js";
 import { upkeepLedger } from "./operations/upkeep.js";
 import { workerLedger } from "./operations/workers.js";
 import type { Driver } from "./sql/driver.js";
@@ -26,6 +29,7 @@ const FOREIGN: News = {
   admitted: [],
   endings: [],
   alerts: [],
+  backlog: new Map(),
   erasedSecrets: false,
   isForeign: true,
 };
@@ -74,6 +78,9 @@ export async function openLedger(driver: Driver): Promise<Ledger> {
     keys: keyLedger(driver.reader, commits),
     kits: kitLedger(driver, commits),
     archive: archiveLedger(driver),
+    tallies: tallyLedger(driver),
+    inspection: inspectionLedger(driver),
+    logs: logLedger(driver.reader, commits),
     check: () => checkLedger(driver),
     close: () => commits.close().then(() => driver.close()),
     abort: () => driver.close(),

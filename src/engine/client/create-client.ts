@@ -3,6 +3,7 @@ import type { PipelineDefinition } from "../../pipeline/pipeline.js";
 import type { Client, SubmitOptions } from "../client.js";
 import type { Engine } from "../engine.js";
 import { isId } from "../ids.js";
+import { tracedSubmit } from "../monitor/tracing.js";
 import type { Run, RunId } from "../run.js";
 import { finishErasing } from "../upkeep/collection.js";
 import type { Catalogue } from "./catalogue.js";
@@ -61,8 +62,10 @@ export function createClient(engine: Engine, catalogue: Catalogue, waiters: Wait
         return value;
       },
     },
-    submit: (async (pipeline: string | PipelineDefinition, options: SubmitOptions = {}) =>
-      submit(engine, catalogue.require(pipeline), options)) as Client["submit"],
+    submit: (async (pipeline: string | PipelineDefinition, options: SubmitOptions = {}) => {
+      const entry = catalogue.require(pipeline);
+      return tracedSubmit(entry.pipeline.name, options?.trace, (trace) => submit(engine, entry, options, trace));
+    }) as Client["submit"],
     upload: (file) => upload(engine, file),
     causedBy: (pipeline, key) => ledger.runs.byKey(causeHash(pipeline, key)),
     get: <Result>(id: RunId<Result>) => getRun(engine, id) as Promise<Run<Result> | undefined>,

@@ -3,6 +3,8 @@ import { MillraceError, shown } from "../../pipeline/millrace-error.js";
 import type { DeadLetterFilter, DeadLetters } from "../client.js";
 import type { Engine } from "../engine.js";
 import { isPlainObject } from "../values/json.js";
+import { requireOptions } from "./asking.js";
+import { nameFilter, readPage } from "./paging.js";
 import { listRuns, toQuery } from "./reading.js";
 
 const PART = 200;
@@ -10,7 +12,7 @@ const FILTERS = ["ids", "pipeline", "step", "code"];
 
 /** Failed runs that nobody has retried or dismissed. */
 export function deadLetters(engine: Engine): DeadLetters {
-  const { runs, control } = engine.ledger;
+  const { runs, control, inspection } = engine.ledger;
 
   /** Goes through the matching ones once, so that a run which fails again at once is not retried twice. */
   async function forEachPart(filter: DeadLetterFilter, act: (ids: string[]) => Promise<number>): Promise<number> {
@@ -28,6 +30,22 @@ export function deadLetters(engine: Engine): DeadLetters {
 
   return {
     list: (options = {}) => listRuns(engine, options, true),
+    async causes(options = {}) {
+      requireOptions(options, ["pipeline", "limit", "cursor"]);
+      const pipelines = nameFilter(options.pipeline);
+      // Counts change all the time, so there is no key to go on from. The cursor is a position.
+      const skip = Number(options.cursor ?? 0);
+      const read = async (_: unknown, limit: number) => [
+        ...(await inspection.causes({ pipelines, skip, limit })).entries(),
+      ];
+      const page = await readPage(
+        options,
+        ([index]) => String(skip + index + 1),
+        read,
+        (cursor) => /^\d{1,9}$/.test(cursor),
+      );
+      return { ...page, items: page.items.map(([, cause]) => cause) };
+    },
     retry: (filter) =>
       forEachPart(
         filter,

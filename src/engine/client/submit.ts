@@ -13,13 +13,13 @@ import { encode, fingerprint, isPlainObject } from "../values/json.js";
 import type { Entry } from "./catalogue.js";
 import { storeFile } from "./files.js";
 
-const OPTIONS = ["input", "file", "idempotencyKey", "cause", "lock", "priority", "delay", "caller"];
+const OPTIONS = ["input", "file", "idempotencyKey", "cause", "lock", "priority", "delay", "caller", "trace"];
 const LONGEST_KEY = 4096;
 const LONGEST_CALLER = 200;
 const HIGHEST_PRIORITY = 1_000_000;
 
 /** Checks a submit, stores its payload and then records its run, in that order. */
-export async function submit(engine: Engine, entry: Entry, options: SubmitOptions): Promise<Submitted> {
+export async function submit(engine: Engine, entry: Entry, options: SubmitOptions, trace?: string): Promise<Submitted> {
   const { ledger, vault, cache, limits } = engine;
   const { pipeline } = entry;
   const { priority, delayMs } = checkSubmitOptions(options);
@@ -38,6 +38,7 @@ export async function submit(engine: Engine, entry: Entry, options: SubmitOption
     // A schema's defaults may differ from call to call, so what was sent is compared, unless it holds secrets.
     const key = keyOf(pipeline.name, options, encoded.secrets ? input : given, file?.info);
     const caller = options.caller ?? null;
+    run.trace = trace;
     cache.expect(run);
     const submission = {
       run,

@@ -7,6 +7,7 @@ import type { FailureRecord, ItemRecord } from "../state/changes.js";
 import type { Lease, Stored } from "../state/task.js";
 import type { AlertLedger, StallLedger } from "./alerts.js";
 import type { BatchLedger } from "./batches.js";
+import type { InspectionLedger, LogLedger, TallyLedger } from "./monitoring.js";
 import type { ScheduleLedger } from "./schedules.js";
 import type {
   Admission,
@@ -62,6 +63,9 @@ export interface Ledger {
   readonly keys: KeyLedger;
   readonly kits: KitLedger;
   readonly archive: ArchiveLedger;
+  readonly tallies: TallyLedger;
+  readonly inspection: InspectionLedger;
+  readonly logs: LogLedger;
 
   /** Tries the database without changing it. Says what it is, or throws what is wrong. */
   check(): Promise<string>;

@@ -144,6 +144,8 @@ export interface News {
   admitted: readonly string[];
   endings: readonly Ending[];
   alerts: readonly NewAlert[];
+  /** How the number of unfinished runs changed, for each pipeline in which a run began or ended. */
+  backlog: ReadonlyMap<string, number>;
   /** Whether any of the ended runs had secrets. */
   erasedSecrets: boolean;
   /** Another process may have changed anything. The other fields then say nothing. */

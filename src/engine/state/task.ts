@@ -27,6 +27,8 @@ export interface RunFacts {
   retentionMs: number | null;
   deadlineMs: number | null;
   origin?: Origin;
+  /** The span of its submit: a `traceparent` and, after a space, any `tracestate`. */
+  trace?: string;
 }
 
 /** The `item` of the task that stands for a step as a whole. Every run that has not succeeded has this head task. */

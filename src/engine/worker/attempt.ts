@@ -1,12 +1,15 @@
-import type { CommitHook, Progress } from "../../pipeline/context.js";
+import type { CommitHook, Logger, Progress } from "../../pipeline/context.js";
 import { formatDuration } from "../../pipeline/duration.js";
 import { hasCode, isOutage, MillraceError } from "../../pipeline/millrace-error.js";
 import type { Baggage, RunValues, Settled } from "../contracts/ledger.js";
 import type { Engine } from "../engine.js";
+import type { StepMeter } from "../monitor/step-meter.js";
+import { AttemptSpan } from "../monitor/tracing.js";
 import type { Outcome } from "../state/outcome.js";
 import { HEAD, type Lease } from "../state/task.js";
 import { outcomeOfThrow, retried } from "./faults.js";
 import type { Station } from "./station.js";
+import { StepLog } from "./step-log.js";
 
 const SETTLE_RETRY_MS = 250;
 
@@ -33,7 +36,10 @@ export class Attempt {
   progress: Progress | undefined;
   /** The run's secrets, once a value has needed them. */
   secrets: ReadonlyMap<string, string | null> | undefined;
+  span: AttemptSpan | undefined;
   readonly #overseer: Overseer;
+  readonly #meter: StepMeter;
+  #log: StepLog | undefined;
   #values: RunValues | undefined;
   #controller: AbortController | undefined;
   #abortReason: Error | undefined;
@@ -48,6 +54,8 @@ export class Attempt {
     this.lease = lease;
     this.claimedAt = engine.clock.now();
     this.#overseer = overseer;
+    this.#meter = engine.meter.of(station);
+    this.#meter.began(lease, this.claimedAt);
   }
 
   /** The run's values. They are there from `start` on. */
@@ -60,6 +68,12 @@ export class Attempt {
     this.#controller ??= new AbortController();
     if (this.#abortReason) this.#controller.abort(this.#abortReason);
     return this.#controller.signal;
+  }
+
+  /** Made on first use, so that a step which logs nothing pays nothing. */
+  get log(): Logger {
+    this.#log ??= new StepLog(this);
+    return this.#log.logger;
   }
 
   get isOver(): boolean {
@@ -75,7 +89,8 @@ export class Attempt {
       return;
     }
     this.#cancelTimer = this.engine.clock.after(this.station.step.timeoutMs, () => this.#timeOut());
-    perform(this).then(
+    this.span = AttemptSpan.start(values.run, this.station.step.name, this.lease);
+    (this.span ? this.span.around(() => perform(this)) : perform(this)).then(
       (verdict) => this.#end(verdict),
       (thrown) => this.#end(this.#verdictOn(thrown)),
     );
@@ -139,6 +154,9 @@ export class Attempt {
     }
     this.#isOver = true;
     this.#cancelTimer?.();
+    this.#meter.ended(this.lease, verdict?.outcome, this.claimedAt, this.engine.clock.now());
+    this.span?.end(verdict?.outcome);
+    this.#log?.close(verdict?.secrets);
     void this.#conclude(this.#values && verdict);
     this.#overseer.vacated(this);
   }

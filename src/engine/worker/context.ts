@@ -4,7 +4,6 @@ import type { Notify } from "../../pipeline/message.js";
 import type { JsonObject } from "../../pipeline/types.js";
 import type { Client } from "../client.js";
 import { notify } from "../notify.js";
-import { HEAD } from "../state/task.js";
 import { decode } from "../values/json.js";
 import type { Attempt } from "./attempt.js";
 import { onceOf } from "./once.js";
@@ -42,7 +41,6 @@ export class Context implements ItemContext<Data, unknown> {
   readonly progress: (done: number | Progress, total?: number, message?: string) => void;
   readonly #attempt: Attempt;
   #input: JsonObject | string;
-  #log: Logger | undefined;
 
   // Own properties, and not the class's getters, so that `{ ...context }` keeps them.
   static readonly #lazy: PropertyDescriptorMap = {
@@ -62,9 +60,7 @@ export class Context implements ItemContext<Data, unknown> {
     log: {
       enumerable: true,
       get(this: Context) {
-        const item = this.index === HEAD ? undefined : this.index;
-        this.#log ??= this.#attempt.engine.log.child({ run: this.runId, step: this.#attempt.lease.pipe, item });
-        return this.#log;
+        return this.#attempt.log;
       },
     },
   };

@@ -8,6 +8,7 @@ import { batchRoutes } from "./batches.js";
 import { deadLetterRoutes } from "./dead-letters.js";
 import { hookRoute } from "./hooks.js";
 import { kitRoutes } from "./kits.js";
+import { monitoringRoutes } from "./monitoring.js";
 import { pipelineRoutes } from "./pipelines.js";
 import { probeRoutes } from "./probes.js";
 import { runRoutes } from "./runs.js";
@@ -27,6 +28,7 @@ export function allRoutes(site: Site): Route[] {
     ...scheduleRoutes,
     alertRoute,
     ...pipelineRoutes,
+    ...monitoringRoutes,
     ...probeRoutes(site),
     route({
       method: "GET",

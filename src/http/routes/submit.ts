@@ -24,7 +24,10 @@ export const submitRoute = route({
     delay: filter(z.string()).describe("Milliseconds, or a duration such as `30s`."),
     lock: z.string().min(1).optional().describe("Runs that share a lock go one at a time."),
   }),
-  headers: { "Idempotency-Key": "A repeat with the same payload gets the first run." },
+  headers: {
+    "Idempotency-Key": "A repeat with the same payload gets the first run.",
+    traceparent: "The trace that the run's spans join.",
+  },
   replies: {
     202: { ...ACCEPTED, description: "The run is on disk.", schema: runSchema },
     400: { description: "The input is not valid. No run was made." },
@@ -41,6 +44,7 @@ export const submitRoute = route({
       priority: query.priority,
       delay: /^\d+$/.test(query.delay ?? "") ? Number(query.delay) : query.delay,
       lock: query.lock,
+      trace: { traceparent: headers.traceparent?.toString(), tracestate: headers.tracestate?.toString() },
     };
     const payload = await readPayload(call, pipeline);
     const { id, created } = await app.submit(pipeline.name, { ...payload, ...options }).catch(async (error) => {

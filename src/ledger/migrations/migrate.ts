@@ -7,10 +7,11 @@ import { sql } from "../sql/query.js";
 import type { Work } from "../sql/work.js";
 import { engine } from "./001-engine.js";
 import { triggers } from "./002-triggers.js";
+import { monitoring } from "./003-monitoring.js";
 import { WORDS } from "./words.js";
 
 /** A released migration is never edited. A change is a new file, added at the end. */
-const MIGRATIONS = [engine, triggers];
+const MIGRATIONS = [engine, triggers, monitoring];
 
 const LEDGER = "ledger";
 const KIT = "kit:";

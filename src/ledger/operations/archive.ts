@@ -9,7 +9,16 @@ import { doubtEffects } from "./attempts.js";
 import { lend } from "./hooks.js";
 
 /** Tables that describe the installation or its live processes, and not its data. */
-const LOCAL_TABLES = ["versions", "installation", "fences", "workers", "blob_pauses", "alert_channels", "stalls"];
+const LOCAL_TABLES = [
+  "versions",
+  "installation",
+  "fences",
+  "workers",
+  "blob_pauses",
+  "alert_channels",
+  "stalls",
+  "tallies",
+];
 
 /** Both databases take this many parameters in one statement. */
 const MOST_PARAMETERS = 30_000;

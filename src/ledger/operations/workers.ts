@@ -1,3 +1,4 @@
+import { hostname } from "node:os";
 import type { WorkerLedger } from "../../engine/contracts/ledger.js";
 import type { Driver } from "../sql/driver.js";
 import type { GroupCommit } from "../sql/group-commit.js";
@@ -13,7 +14,8 @@ export function workerLedger(driver: Driver, commits: GroupCommit): WorkerLedger
         if (known === capacity.size) return;
         for (const [pipe, slots] of capacity) {
           await work.sql.run(sql`
-            insert into workers (id, pipe, slots, expires_at) values (${workerId}, ${pipe}, ${slots}, ${expiresAt})
+            insert into workers (id, pipe, slots, expires_at, host, pid, started_at)
+            values (${workerId}, ${pipe}, ${slots}, ${expiresAt}, ${hostname()}, ${process.pid}, ${work.now})
             on conflict do nothing`);
         }
       }),

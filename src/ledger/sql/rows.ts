@@ -114,6 +114,7 @@ export const insertRuns = insert<NewRun>("runs", [
   big("retention_ms", ({ run }) => run.retentionMs),
   big("deadline_ms", ({ run }) => run.deadlineMs),
   text("origin", ({ run }) => toJson(run.origin)),
+  text("trace", ({ run }) => run.trace ?? null),
   text("caller", ({ caller }) => toJson(caller)),
   text("key_hash", ({ keyHash }) => keyHash),
   big("created_at", ({ createdAt }) => createdAt),
@@ -122,13 +123,14 @@ export const insertRuns = insert<NewRun>("runs", [
 
 /** The select list that `toFacts` reads, for the table alias `r`. */
 export const FACT_COLUMNS =
-  "r.id, r.pipeline, r.steps, r.input, r.file, r.priority, r.lock, r.retention_ms, r.deadline_ms, r.origin";
+  "r.id, r.pipeline, r.steps, r.input, r.file, r.priority, r.lock, r.retention_ms, r.deadline_ms, r.origin, r.trace";
 
 /** A row with `FACT_COLUMNS`. */
-export type FactRow = Omit<RunFacts, "steps" | "file" | "origin"> & {
+export type FactRow = Omit<RunFacts, "steps" | "file" | "origin" | "trace"> & {
   steps: string;
   file: string | null;
   origin: string | null;
+  trace: string | null;
 };
 
 /** A run's facts from its row. */
@@ -144,6 +146,7 @@ export function toFacts(row: FactRow): RunFacts {
     retentionMs: row.retentionMs,
     deadlineMs: row.deadlineMs,
     origin: fromJson<Origin>(row.origin) ?? undefined,
+    trace: row.trace ?? undefined,
   };
 }
 

@@ -130,6 +130,7 @@ export class Work {
       admitted: this.admitted,
       endings: this.#endings,
       alerts: this.#alerts,
+      backlog: this.backlog,
       erasedSecrets: this.#erasedSecrets,
       isForeign: false,
     };

@@ -1,0 +1,112 @@
+import { MillraceError, shown } from "../../pipeline/millrace-error.js";
+import type { PipelineDefinition } from "../../pipeline/pipeline.js";
+import { requireOneOf, requireOptions } from "../client/asking.js";
+import { nameFilter, readPage } from "../client/paging.js";
+import { noSuchRun } from "../client/reading.js";
+import { systemClock, within } from "../clock.js";
+import type { LineRecord, Place } from "../contracts/monitoring.js";
+import type { Engine } from "../engine.js";
+import { isId } from "../ids.js";
+import { RUN_STATUSES } from "../run.js";
+import { HEAD } from "../state/task.js";
+import { LINE_LEVELS, type LogLine } from "./inspection.js";
+import type { Monitor } from "./monitor.js";
+import { overview } from "./overview.js";
+import { toPrometheus } from "./prometheus.js";
+import { toSeries } from "./series.js";
+import { STATS_WINDOWS } from "./stats.js";
+
+/** Figures are most needed when the ledger takes no writes, so a reader waits only so long for its own counts. */
+const FLUSH_PATIENCE_MS = 1000;
+
+const PAGE = ["limit", "cursor"];
+const LOCK_KEY = /^[\w-]{27}$/;
+const PLACE = /^(\d{1,6})\.(-1|\d{1,9})$/;
+const LARGEST_ITEM = 2 ** 31 - 1;
+
+/** What operators look at. */
+export function createMonitor(engine: Engine, definitions: readonly PipelineDefinition[]): Monitor {
+  const { inspection, tallies, logs } = engine.ledger;
+  const catchUp = () => within(systemClock, FLUSH_PATIENCE_MS, engine.meter.flush());
+
+  return {
+    async stats(options = {}) {
+      requireOptions(options, ["pipeline", "window"]);
+      requireOneOf("window", options.window, STATS_WINDOWS);
+      await catchUp();
+      return overview(engine, definitions, options.window ?? "minute", nameFilter(options.pipeline));
+    },
+
+    async series(options = {}) {
+      requireOptions(options, ["pipeline", "window"]);
+      requireOneOf("window", options.window, ["hour", "day"]);
+      const [window, chosen] = [options.window ?? "hour", nameFilter(options.pipeline)];
+      const covered = definitions.filter(({ name }) => chosen?.includes(name) ?? true);
+      await catchUp();
+      return toSeries(covered, window, await tallies.read(window, chosen));
+    },
+
+    async metrics(options = {}) {
+      requireOptions(options, ["pipeline"]);
+      await catchUp();
+      const stats = await overview(engine, definitions, "minute", nameFilter(options.pipeline));
+      return toPrometheus(stats, await tallies.totals());
+    },
+
+    async locks(options = {}) {
+      requireOptions(options, ["pipeline", ...PAGE]);
+      const pipelines = nameFilter(options.pipeline);
+      const read = (after: string | undefined, limit: number) => inspection.locks({ pipelines, after, limit });
+      const page = await readPage(
+        options,
+        ({ key }) => key,
+        read,
+        (cursor) => LOCK_KEY.test(cursor),
+      );
+      return { ...page, items: page.items.map(({ lock }) => lock) };
+    },
+
+    async timeline(id, options = {}) {
+      requireOptions(options, ["step", "status", ...PAGE]);
+      const { step, status } = options;
+      requireOneOf("status", status, [...RUN_STATUSES, "skipped"]);
+      const read = (cursor: string | undefined, limit: number) =>
+        ofRun(id, () => inspection.timeline(id, { step, status, after: toPlace(cursor), limit }));
+      const page = await readPage(
+        options,
+        ({ position, item }) => `${position}.${item}`,
+        read,
+        (cursor) => PLACE.test(cursor),
+      );
+      return { ...page, items: page.items.map(({ entry }) => entry) };
+    },
+
+    async logs(id, options = {}) {
+      requireOptions(options, ["step", "item", "level", ...PAGE]);
+      const { step, item, level } = options;
+      requireOneOf("level", level, LINE_LEVELS);
+      if (item !== undefined && !(Number.isInteger(item) && item >= 0 && item <= LARGEST_ITEM)) {
+        throw new MillraceError("invalid-input", `item must be an index from 0 up, not ${shown(item)}.`);
+      }
+      const read = async (after: string | undefined, limit: number) =>
+        (await ofRun(id, () => logs.read(id, { step, item, level, after, limit }))).map(toLine);
+      return readPage(options, (line) => line.id, read);
+    },
+  };
+}
+
+async function ofRun<T>(id: string, read: () => Promise<T | undefined>): Promise<T> {
+  const found = isId(id) ? await read() : undefined;
+  if (found === undefined) throw noSuchRun(id);
+  return found;
+}
+
+function toPlace(cursor: string | undefined): Place | undefined {
+  const [, position, item] = PLACE.exec(cursor ?? "") ?? [];
+  return position === undefined ? undefined : { position: Number(position), item: Number(item) };
+}
+
+function toLine({ id, at, level, step, item, attempt, message, fields }: LineRecord): LogLine {
+  const time = new Date(at).toISOString();
+  return { id, at: time, level, step, ...(item !== HEAD && { item }), attempt, message, ...(fields && { fields }) };
+}

@@ -1,0 +1,103 @@
+import { advise, clearsInMs } from "./advice.js";
+import type { Bottleneck, BottleneckCause } from "./bottleneck.js";
+import { allowance, capacityOf, type Load, runsPerSecond, usableSlots } from "./load.js";
+
+/** A queue counts once its oldest has waited this long. Shorter waits are the ordinary handing over of work. */
+const STANDING_MS = 500;
+
+/** A worker that is starting gets this long before its step counts as unserved. */
+const UNSERVED_MS = 1000;
+
+/** With work in the pipe, a limit that is used to this share is taken to be what holds the work back. */
+const SATURATED = 0.75;
+
+/** A finding, before it is put into words. */
+export type Finding = Omit<Bottleneck, "message">;
+
+/**
+ * Names what holds a pipeline back. After a burst the longest queue is at the first step, and the slowest step may have
+ * slots to spare, so neither tells: among the steps where work queues, it is the one that can pass the fewest runs.
+ *
+ * `arrivals` is in runs a second.
+ */
+export function findBottleneck(loads: readonly Load[], arrivals: number): Finding | null {
+  const queued = loads.filter(({ waiting }) => waiting > 0);
+  const unserved = queued.find(({ slots, oldestMs }) => slots === 0 && oldestMs >= UNSERVED_MS);
+  if (unserved) return finding(loads, unserved, "no-worker", arrivals);
+
+  const served = queued.filter(({ slots }) => slots > 0);
+  const standing = served.filter(({ oldestMs }) => oldestMs >= STANDING_MS);
+  const limited = served.filter((load) => causeAt(load) !== "overhead");
+  const narrowest = standing.length > 0 ? least(limited, mostRunsPerSecond) : undefined;
+  if (narrowest) return finding(loads, narrowest, causeAt(narrowest), arrivals);
+  const longest = least(standing, ({ oldestMs }) => -oldestMs);
+  if (longest) return finding(loads, longest, "overhead", arrivals);
+
+  // Last, since while the holders themselves queue somewhere, that is what keeps their lines from moving.
+  const lines = loads.filter(({ locked, lockedMs }) => locked > 0 && lockedMs >= STANDING_MS);
+  const line = least(lines, ({ locked }) => -locked);
+  return line ? finding(loads, line, "lock", arrivals) : null;
+}
+
+/** The step that can pass the fewest runs, whether or not work queues there yet. */
+export function findCeiling(loads: readonly Load[]): { step: string; perSecond: number } | null {
+  const narrowest = least(loads, (load) => runsPerSecond(load) ?? Infinity);
+  const perSecond = narrowest && runsPerSecond(narrowest);
+  return narrowest && perSecond ? { step: narrowest.name, perSecond } : null;
+}
+
+/** A step that has never finished an attempt has been at them for at least as long as its oldest has waited. */
+function mostRunsPerSecond(load: Load): number {
+  return runsPerSecond({ ...load, attemptMs: load.attemptMs ?? load.oldestMs }) ?? Infinity;
+}
+
+function causeAt(load: Load): BottleneckCause {
+  const { rateLimit, rateUses, running, globalConcurrency, slots } = load;
+  const isFull = Math.max(load.busy, running / usableSlots(load)) >= SATURATED;
+  const isSpent = rateLimit !== null && rateUses >= rateLimit.max * SATURATED;
+  // A quota may be spent by other steps that share it, and slots fill for a moment whenever it opens.
+  if (isSpent && (!isFull || allowance(load) <= (capacityOf({ ...load, rateLimit: null }) ?? 0))) return "rate-limit";
+  if (!isFull) return "overhead";
+  return globalConcurrency !== null && globalConcurrency <= slots ? "global-concurrency" : "slots";
+}
+
+function finding(loads: readonly Load[], load: Load, cause: BottleneckCause, arrivals: number): Finding {
+  const earlier = loads.slice(0, loads.indexOf(load));
+  const earlierRuns = earlier.reduce((sum, { waiting, running, perRun }) => sum + (waiting + running) / perRun, 0);
+  const isLock = cause === "lock";
+  const perRun = isLock ? 1 : load.perRun;
+  const backlog = isLock ? load.locked : load.waiting + Math.round(earlierRuns * perRun);
+  const demand = { backlog, arrivals: arrivals * perRun };
+  const perSecond = throughputOf(load, cause);
+  const usable = usableSlots(load);
+  const taken = usable === 0 ? 0 : Math.min(1, load.running / usable);
+  const isOfSlots = cause === "slots" || cause === "global-concurrency";
+  return {
+    step: load.name,
+    cause,
+    unit: load.hasItems && !isLock ? "items" : "runs",
+    waiting: isLock ? load.locked : load.waiting,
+    backlog,
+    oldestMs: isLock ? load.lockedMs : load.oldestMs,
+    // The measured share lags for a minute behind a queue that has just formed.
+    busy: isOfSlots && load.busy < SATURATED ? taken : load.busy,
+    arrivalsPerSecond: demand.arrivals,
+    perSecond,
+    clearsInMs: perSecond === null ? null : clearsInMs(demand, perSecond),
+    advice: advise(loads, load, cause, demand),
+    ...(cause === "rate-limit" && load.rateLimit && { rateLimit: load.rateLimit }),
+  };
+}
+
+function throughputOf(load: Load, cause: BottleneckCause): number | null {
+  if (cause === "no-worker") return 0;
+  if (cause === "lock") return load.passedPerSecond || null;
+  return cause === "overhead" ? load.perSecond || null : capacityOf(load);
+}
+
+function least<T>(candidates: readonly T[], measure: (candidate: T) => number): T | undefined {
+  return candidates.reduce<T | undefined>(
+    (best, each) => (best === undefined || measure(each) < measure(best) ? each : best),
+    undefined,
+  );
+}

@@ -1,0 +1,96 @@
+import type { Logger } from "../../pipeline/context.js";
+import type { LineRecord } from "../contracts/monitoring.js";
+import { newId } from "../ids.js";
+import { HEAD } from "../state/task.js";
+import type { Attempt } from "./attempt.js";
+import { readLine, type Said } from "./log-line.js";
+
+/** The most lines kept of one attempt. Warnings and errors have room of their own, which chatter cannot use up. */
+const MOST_LINES = { chatter: 200, trouble: 100 };
+
+/** How soon the lines of an attempt that is still running show. */
+const WRITE_AFTER_MS = 1000;
+
+type Level = LineRecord["level"];
+
+/** The log of one attempt. Each line goes to the process's logger, and is kept with the run. */
+export class StepLog {
+  readonly logger: Logger;
+  readonly #attempt: Attempt;
+  readonly #room = { ...MOST_LINES };
+  #pending: LineRecord[] = [];
+  #dropped = 0;
+  #cancelTimer: (() => void) | undefined;
+
+  constructor(attempt: Attempt) {
+    const { engine, lease, span } = attempt;
+    const item = lease.item === HEAD ? undefined : lease.item;
+    this.#attempt = attempt;
+    const place = { run: lease.runId, step: lease.pipe, item, attempt: lease.attempts, ...span?.logFields };
+    this.logger = this.#loggerOver(engine.log.child(place), {});
+  }
+
+  /** Writes the last lines, ahead of the attempt's outcome. `secrets` are those that its output brings into the run. */
+  close(secrets: ReadonlyMap<string, string> | undefined): void {
+    if (secrets?.size) {
+      const texts = [...secrets.values()];
+      for (const line of this.#pending) Object.assign(line, readLine([line.fields ?? {}, line.message], {}, texts));
+    }
+    if (this.#dropped > 0)
+      this.#keep("warn", { message: `${this.#dropped} more lines of this attempt were not kept.` });
+    this.#write();
+  }
+
+  #loggerOver(printer: Logger, bound: object): Logger {
+    const method =
+      (level: Level) =>
+      (...args: unknown[]) =>
+        this.#log(printer, level, args, bound);
+    return {
+      debug: method("debug"),
+      info: method("info"),
+      warn: method("warn"),
+      error: method("error"),
+      child: (fields) => {
+        const shown = readLine([fields], {}, this.#secrets()).fields ?? {};
+        return this.#loggerOver(printer.child(shown), { ...bound, ...shown });
+      },
+    };
+  }
+
+  #log(printer: Logger, level: Level, args: unknown[], bound: object): void {
+    const secrets = this.#secrets();
+    const own = readLine(args, {}, secrets);
+    if (own.fields) printer[level](own.fields, own.message);
+    else printer[level](own.message);
+    if (this.#attempt.isOver) return;
+
+    const kind = level === "warn" || level === "error" ? "trouble" : "chatter";
+    if (this.#room[kind] === 0) {
+      this.#dropped += 1;
+      return;
+    }
+    this.#room[kind] -= 1;
+    this.#keep(level, Object.keys(bound).length > 0 ? readLine(args, bound, secrets) : own);
+    this.#cancelTimer ??= this.#attempt.engine.clock.after(WRITE_AFTER_MS, () => this.#write());
+  }
+
+  #secrets(): string[] {
+    return [...(this.#attempt.secrets?.values() ?? [])].filter((text) => text !== null);
+  }
+
+  #keep(level: Level, said: Said): void {
+    const { engine, lease, station } = this.#attempt;
+    const place = { runId: lease.runId, step: station.step.name, item: lease.item, attempt: lease.attempts };
+    this.#pending.push({ id: newId(), at: engine.clock.now(), level, ...place, ...said });
+  }
+
+  /** A log is not worth failing a step for, so lines that the ledger does not take are lost to it. */
+  #write(): void {
+    const { ledger, log } = this.#attempt.engine;
+    this.#cancelTimer?.();
+    this.#cancelTimer = undefined;
+    const lines = this.#pending.splice(0);
+    if (lines.length > 0) ledger.logs.append(lines).catch((err) => log.debug({ err }, "Could not keep a step's log"));
+  }
+}
