@@ -1,6 +1,6 @@
 import type { Channel, ChannelFunction } from "../engine/contracts/channel.js";
 import { checkName, checkOptions } from "../pipeline/checks.js";
-import { configError, shown } from "../pipeline/millrace-error.js";
+import { configError } from "../pipeline/millrace-error.js";
 
 /** The config's channels, checked, by name. */
 export function readChannels(given: Record<string, Channel | ChannelFunction>): Map<string, Channel> {
@@ -18,5 +18,5 @@ function toChannel(given: Channel | ChannelFunction, name: string): Channel {
   }
   if (given?.kind === "channel") return given;
   const expected = "telegram({ … }), slack({ … }), signedWebhook({ … }) or a function";
-  throw configError(`channels.${name}`, `expected ${expected}, not ${shown(given)}.`);
+  throw configError(`channels.${name}`, `expected ${expected}.`);
 }
