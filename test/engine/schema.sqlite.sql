@@ -22,7 +22,7 @@ CREATE TABLE runs (
   steps text not null,
   file text,
   input text not null
-, origin text) strict;
+, origin text, trace text) strict;
 
 CREATE INDEX runs_by_pipeline on runs (pipeline, id);
 
@@ -141,7 +141,7 @@ CREATE TABLE workers (
   id text not null,
   pipe text not null,
   slots integer not null,
-  expires_at integer not null,
+  expires_at integer not null, host text, pid integer, started_at integer,
   primary key (id, pipe)
 ) strict, without rowid;
 
@@ -263,3 +263,30 @@ CREATE TABLE stalls (
   seen_at integer not null,
   recovery text
 ) strict, without rowid;
+
+CREATE TABLE tallies (
+  interval_ms integer not null,
+  at integer not null,
+  pipeline text not null,
+  tally text not null,
+  primary key (interval_ms, at, pipeline)
+) strict;
+
+CREATE TABLE logs (
+  run_id text not null,
+  id text not null,
+  at integer not null,
+  level text not null,
+  step text not null,
+  item integer not null,
+  attempt integer not null,
+  message text not null,
+  fields text,
+  primary key (run_id, id)
+) strict;
+
+CREATE INDEX runs_dead on runs (id) where status = 'failed' and dismissed_at is null;
+
+CREATE INDEX runs_dead_by_cause on runs (pipeline, error_step, error_code, id) where status = 'failed' and dismissed_at is null;
+
+CREATE INDEX tasks_parked on tasks (state, pipe, queued_at) where state <> 'running' and state <> 'ready' and state <> 'halted';
