@@ -34,9 +34,12 @@ export interface PageFlags {
 
 /** Adds the default subcommand `list`, with the flags that choose a page. */
 export function addList(group: Command, description: string): Command {
-  return group
-    .command("list", { isDefault: true })
-    .description(`${description} (the default)`)
+  return withPaging(group.command("list", { isDefault: true }).description(`${description} (the default)`));
+}
+
+/** Adds the flags that choose a page. */
+export function withPaging(command: Command): Command {
+  return command
     .option("--limit <n>", "how many, up to 1000 (default: 50)", wholeNumber)
     .option("--cursor <cursor>", "go on from an earlier page");
 }

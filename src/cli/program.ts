@@ -9,6 +9,7 @@ import { addRun } from "./commands/run.js";
 import { addRuns } from "./commands/runs.js";
 import { addSchedules } from "./commands/schedules.js";
 import { addServe } from "./commands/serve.js";
+import { addStats } from "./commands/stats.js";
 import { addStorage } from "./commands/storage.js";
 import { Invocation } from "./invocation.js";
 import { manifest } from "./package.js";
@@ -30,6 +31,7 @@ export async function execute(args: string[]): Promise<number> {
     addRun,
     addRuns,
     addDead,
+    addStats,
     addSchedules,
     addAlerts,
     addKeys,

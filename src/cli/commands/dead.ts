@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import type { App } from "../../app/app.js";
 import type { DeadLetterFilter } from "../../engine/client.js";
-import { addGroup, addList, nameList, type PageFlags } from "../arguments.js";
+import { addGroup, addList, nameList, type PageFlags, withPaging } from "../arguments.js";
 import { wrongUse } from "../failure.js";
 import type { Invocation } from "../invocation.js";
+import { printCauses } from "../terminal/inspection-text.js";
 import { printRuns } from "../terminal/run-text.js";
 import { note } from "../terminal/streams.js";
 import { counted } from "../terminal/text.js";
@@ -20,6 +21,12 @@ export function addDead(program: Command, cli: Invocation): void {
   withFilters(addList(dead, "list dead letters, newest first")).action((flags: Choice & PageFlags) =>
     cli.withApp(async (app) => printRuns(cli, await app.deadLetters.list(flags), "No dead letters.")),
   );
+
+  withPaging(dead.command("causes").description("count dead letters by step and error code"))
+    .option("--pipeline <names>", "only of these pipelines", nameList)
+    .action((flags: PageFlags & { pipeline?: string[] }) =>
+      cli.withApp(async (app) => printCauses(cli, await app.deadLetters.causes(flags))),
+    );
 
   withFilters(dead.command("retry [ids...]").description("resume dead letters at the step that failed"))
     .option("--all", "every dead letter")

@@ -1,10 +1,13 @@
 import { type Command, Option } from "commander";
 import type { App } from "../../app/app.js";
+import { LINE_LEVELS } from "../../engine/monitor/inspection.js";
+import type { LogFilter, TimelineFilter } from "../../engine/monitor/monitor.js";
 import { RUN_STATUSES, type Run, type RunStatus } from "../../engine/run.js";
 import { hasCode } from "../../pipeline/millrace-error.js";
-import { addGroup, addList, nameList, type PageFlags } from "../arguments.js";
+import { addGroup, addList, nameList, type PageFlags, wholeNumber, withPaging } from "../arguments.js";
 import type { Invocation } from "../invocation.js";
 import { readJsonArgument } from "../json-argument.js";
+import { printLines, printTimeline } from "../terminal/inspection-text.js";
 import { describeRun, printRuns } from "../terminal/run-text.js";
 import { note } from "../terminal/streams.js";
 import { mentionWorker, WAIT_FLAG, withWorkingApp, workOnResumed } from "../work/resume.js";
@@ -31,6 +34,21 @@ export function addRuns(program: Command, cli: Invocation): void {
         const [details, run] = [await app.details(id), await app.wait(id, { timeout: 0 })];
         cli.print(flags.details ? { ...run, ...details } : run, () => describeRun(run, details));
       }),
+    );
+
+  withPaging(runs.command("timeline <id>").description("list a run's steps and items, with their attempts"))
+    .option("--step <name>", "only this step and its items")
+    .addOption(new Option("--status <status>", "only with this status").choices([...RUN_STATUSES, "skipped"]))
+    .action((id: string, flags: PageFlags & TimelineFilter) =>
+      cli.withApp(async (app) => printTimeline(cli, await app.timeline(id, flags))),
+    );
+
+  withPaging(runs.command("logs <id>").description("print what a run's steps logged, oldest first"))
+    .option("--step <name>", "only of this step")
+    .option("--item <index>", "only of this item", wholeNumber)
+    .addOption(new Option("--level <level>", "only this level and above").choices(LINE_LEVELS))
+    .action((id: string, flags: PageFlags & LogFilter) =>
+      cli.withApp(async (app) => printLines(cli, await app.logs(id, flags))),
     );
 
   runs

@@ -1,0 +1,75 @@
+import type { DeadLetterCause, HeldLock, LogLine, TimelineEntry } from "../../engine/monitor/inspection.js";
+import type { Page } from "../../engine/run.js";
+import type { Invocation } from "../invocation.js";
+import { note } from "./streams.js";
+import { elapsed, localTime, oneLine } from "./text.js";
+
+/** Prints a page of dead letters' causes. */
+export function printCauses(cli: Invocation, page: Page<DeadLetterCause>): void {
+  const rows = page.items.map(({ count, pipeline, step, code, latest }) => [
+    String(count),
+    pipeline,
+    step,
+    code,
+    localTime(latest.failedAt),
+    latest.message,
+  ]);
+  cli.table(page, ["count", "pipeline", "step", "code", "latest", "message"], rows, "No dead letters.");
+  mentionMore(cli, page);
+}
+
+/** Prints a page of held locks. */
+export function printLocks(cli: Invocation, page: Page<HeldLock>): void {
+  const rows = page.items.map(({ name, holder, waiting }) => [
+    name,
+    String(waiting),
+    holder?.id ?? "",
+    holder ? `${holder.pipeline}.${holder.step}${holder.failed ? " (failed)" : ""}` : "another pipeline",
+  ]);
+  cli.table(page, ["lock", "in line", "holder", "at"], rows, "No lock is held.");
+  mentionMore(cli, page);
+}
+
+/** Prints a page of a run's timeline. */
+export function printTimeline(cli: Invocation, page: Page<TimelineEntry>): void {
+  const rows = page.items.map((entry) => {
+    const { status, attempts, startedAt, finishedAt, failures } = entry;
+    const took = startedAt && finishedAt ? elapsed(Date.parse(finishedAt) - Date.parse(startedAt)) : "";
+    return [
+      placeOf(entry),
+      status,
+      String(attempts),
+      startedAt ? localTime(startedAt) : "",
+      took,
+      failures.at(-1)?.error.message ?? "",
+    ];
+  });
+  cli.table(page, ["step", "status", "attempts", "started", "took", "last error"], rows, "No such steps or items.");
+  mentionMore(cli, page);
+}
+
+/** Prints a page of a run's log. Lines are never cut, as a table's would be. */
+export function printLines(cli: Invocation, page: Page<LogLine>): void {
+  const lines = page.items.map((line) => {
+    const { at, level, attempt, message, fields } = line;
+    const parts = [
+      localTime(at),
+      level.padEnd(5),
+      `${placeOf(line)}#${attempt}`,
+      message,
+      fields && JSON.stringify(fields),
+    ];
+    return oneLine(parts.filter(Boolean).join(" "));
+  });
+  if (lines.length === 0 && !cli.flags.json) note("Nothing was logged.");
+  else cli.print(page, lines.join("\n"));
+  mentionMore(cli, page);
+}
+
+function placeOf({ step, item }: { step: string; item?: number }): string {
+  return item === undefined ? step : `${step}[${item}]`;
+}
+
+function mentionMore(cli: Invocation, { nextCursor }: Page<unknown>): void {
+  if (nextCursor && !cli.flags.json) note(`For more, add --cursor ${nextCursor}`);
+}

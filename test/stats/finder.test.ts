@@ -1,0 +1,103 @@
+import { describe, expect, test } from "vitest";
+import { findBottleneck, findCeiling } from "../../src/engine/monitor/finder.js";
+import { Period } from "../../src/engine/monitor/period.js";
+import { emptyTally } from "../../src/engine/monitor/tally.js";
+import { inWords } from "../../src/engine/monitor/wording.js";
+
+const CALM = {
+  hasItems: false,
+  waiting: 0,
+  running: 0,
+  oldestMs: 0,
+  locked: 0,
+  lockedMs: 0,
+  busy: 0.1,
+  perSecond: 1,
+  passedPerSecond: 1,
+};
+const FREE = { globalConcurrency: null, rateLimit: null, rateUses: 0, rateShare: 1, attemptsPerTask: 1, perRun: 1 };
+const calm = (name, attemptMs, slots, more = {}) => ({ name, attemptMs, slots, ...CALM, ...FREE, ...more });
+const full = (name, attemptMs, slots, waiting, more = {}) =>
+  calm(name, attemptMs, slots, { waiting, running: slots, busy: 0.98, oldestMs: 5000, ...more });
+
+describe("the finder", () => {
+  test("passes over the longest queue for the narrowest step, and stops its advice at the next limit", () => {
+    const found = findBottleneck([full("a", 100, 1, 2000), full("b", 800, 1, 400), calm("c", 90, 1)], 0);
+    expect(found).toMatchObject({ step: "b", cause: "slots", perSecond: 1.25, backlog: 2401 });
+    expect(inWords(found)).toBe(
+      "b is 98% busy, and 400 runs wait; 7 more slots would clear the backlog in about 4 minutes, at 10 runs a second, with a as the next limit.",
+    );
+  });
+
+  test("advises no more than the arrivals and the backlog need", () => {
+    const found = findBottleneck([calm("a", 100, 32), full("b", 1000, 2, 60)], 4);
+    expect(found).toMatchObject({
+      clearsInMs: null,
+      advice: { from: 2, to: 6, perSecond: 6, clearsInMs: 30_000, nextLimit: null },
+    });
+  });
+
+  test("says so when arrivals would outpace even its advice", () => {
+    const found = findBottleneck([full("a", 1000, 1, 500), calm("b", 250, 1)], 9);
+    expect(inWords(found)).toContain(
+      "3 more slots would bring it to 4 runs a second, which is still less than arrives",
+    );
+  });
+
+  test("compares an each with other steps by its items per run", () => {
+    const pages = full("pages", 100, 10, 900, { hasItems: true, perRun: 50 });
+    expect(findBottleneck([full("fetch", 200, 1, 30), pages], 0)).toMatchObject({
+      step: "pages",
+      unit: "items",
+      backlog: 2450,
+    });
+    expect(findCeiling([calm("fetch", 200, 1), pages])).toEqual({ step: "pages", perSecond: 2 });
+  });
+
+  test("counts retries against a step's capacity", () => {
+    expect(findBottleneck([full("a", 100, 1, 9, { attemptsPerTask: 4 }), full("b", 200, 1, 9)], 0).step).toBe("a");
+  });
+
+  test("names a step that has yet to finish an attempt, and predicts nothing", () => {
+    const found = findBottleneck([full("a", 100, 1, 50), full("b", null, 1, 50)], 0);
+    expect(found).toMatchObject({ step: "b", perSecond: null, advice: null });
+  });
+
+  test("blames slots, and not a rate limit that has room", () => {
+    const limited = full("a", 1000, 2, 50, { rateLimit: { max: 10, perMs: 1000 }, rateUses: 2 });
+    expect(findBottleneck([limited], 0)).toMatchObject({ cause: "slots", advice: { to: 4 } });
+  });
+
+  test("blames a quota that another step spends", () => {
+    const starved = calm("a", 10, 32, {
+      waiting: 50,
+      oldestMs: 9000,
+      rateLimit: { max: 10, perMs: 1000 },
+      rateUses: 10,
+      rateShare: 0.2,
+    });
+    expect(findBottleneck([starved], 0)).toMatchObject({ cause: "rate-limit", perSecond: 2 });
+  });
+
+  test("does not advise slots where they are free", () => {
+    expect(findBottleneck([calm("a", 0, 32, { waiting: 9000, oldestMs: 4000 })], 0)).toMatchObject({
+      cause: "overhead",
+      advice: null,
+    });
+  });
+
+  test("blames slots when a lock's holders queue for them, and nothing for a short wait", () => {
+    const locked = calm("a", 10, 32, { locked: 500, lockedMs: 9000 });
+    expect(findBottleneck([locked, full("b", 100, 1, 20)], 0)).toMatchObject({ step: "b", cause: "slots" });
+    expect(findBottleneck([full("a", 100, 1, 2, { oldestMs: 150 })], 5)).toBeNull();
+  });
+});
+
+test("a burst, or a stream that has stopped, is not taken for arrivals to come", () => {
+  const arrivals = (starts, now) =>
+    new Period(
+      { now, from: 0, records: [{ pipeline: "p", at: 0, tally: { ...emptyTally(), starts, started: 101 } }] },
+      "p",
+    ).ongoingArrivals;
+  expect([arrivals([0, 200], 1000), arrivals([0, 10_000], 11_000), arrivals([0, 10_000], 20_000)]).toEqual([0, 10, 0]);
+});
