@@ -18,7 +18,7 @@ declare module "../pipeline/context.js" {
 }
 
 /** A file with a name. Give its `content`, or the `path` to read it from. */
-export type NamedFile = { name?: string; mediaType?: string } & ({ content: BlobContent } | { path: string });
+export type NamedFile = Partial<Omit<FileInfo, keyof BlobRef>> & ({ content: BlobContent } | { path: string });
 
 /** A file that is stored but belongs to no run yet. Submit it once, or discard it. */
 export type Upload = FileInfo & {

@@ -58,7 +58,15 @@ export const runSchema = z
       .optional(),
     result: z.unknown().optional().describe("What the last step returned. Lists leave it out."),
     error: fault.extend({ step: z.string(), item: z.int().optional() }).optional(),
-    file: z.object({ name: z.string(), mediaType: z.string(), size: z.int(), hash: z.string() }).optional(),
+    file: z
+      .object({
+        name: z.string(),
+        mediaType: z.string(),
+        size: z.int(),
+        hash: z.string(),
+        modifiedAt: z.string().optional(),
+      })
+      .optional(),
     priority: z.int().optional(),
     lock: z.string().optional(),
     caller: z.string().optional().describe("The id of the key that submitted it."),

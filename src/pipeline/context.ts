@@ -15,6 +15,8 @@ export type FileInfo = BlobRef & {
   name: string;
   /** As the sender declared it, or else by the name's extension. It is not checked against the content. */
   mediaType: string;
+  /** When it was last written, in ISO 8601, if it came from a disk or its sender said. */
+  modifiedAt?: string;
 };
 
 /** Ways to read stored bytes. */

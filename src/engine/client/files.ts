@@ -17,7 +17,7 @@ const holds = new WeakMap<object, Hold>();
 /** Stores a file that belongs to no run yet. */
 export async function upload(engine: Engine, source: Exclude<FileSource, FileInfo>): Promise<Upload> {
   const file = named(source);
-  const content = "path" in file ? await openFile(engine, file.path) : file.content;
+  const { content, modifiedAt } = "path" in file ? await openFile(engine, file.path) : file;
   const hold = await engine.vault.upload(content);
   const name = nameOf(file.name ?? ("path" in file ? path.basename(file.path) : undefined));
   const uploaded = {
@@ -25,6 +25,7 @@ export async function upload(engine: Engine, source: Exclude<FileSource, FileInf
     mediaType: mediaTypeOf(file.mediaType, name),
     size: hold.size,
     hash: hold.hash,
+    ...timeOf(file.modifiedAt ?? modifiedAt),
     discard: () => engine.vault.tidy([hold]),
   };
   holds.set(uploaded, hold);
@@ -36,7 +37,7 @@ export async function storeFile(engine: Engine, source: FileSource): Promise<{ i
   const file = isStored(source) ? source : await upload(engine, source);
   const { size, hash } = file;
   const name = nameOf(file.name);
-  const info = { name, mediaType: mediaTypeOf(file.mediaType, name), size, hash };
+  const info = { name, mediaType: mediaTypeOf(file.mediaType, name), size, hash, ...timeOf(file.modifiedAt) };
   return { info, hold: holds.get(file) ?? { hash, size } };
 }
 
@@ -60,18 +61,24 @@ function named(source: Exclude<FileSource, FileInfo>): NamedFile {
 }
 
 /** The file's content. It is opened when it is first read, so nothing is left open if the upload never starts. */
-async function openFile({ limits }: Engine, file: string): Promise<BlobContent> {
+async function openFile({ limits }: Engine, file: string): Promise<{ content: BlobContent; modifiedAt: string }> {
   const unreadable = (cause: unknown) =>
     new MillraceError("invalid-input", `Cannot read the file ${shown(file)}: ${(cause as Error).message}`, { cause });
-  const { size } = await stat(file).catch((cause) => Promise.reject(unreadable(cause)));
+  const { size, mtime } = await stat(file).catch((cause) => Promise.reject(unreadable(cause)));
   if (size > limits.fileSize) throw tooLarge("The file", limits, "fileSize");
-  return (async function* () {
+  const content = (async function* () {
     try {
       yield* createReadStream(file, { highWaterMark: 256 * 1024 });
     } catch (cause) {
       throw unreadable(cause);
     }
   })();
+  return { content, modifiedAt: mtime.toJSON() };
+}
+
+function timeOf(given: string | undefined): Pick<FileInfo, "modifiedAt"> {
+  const time = Date.parse(given ?? "");
+  return Number.isNaN(time) ? {} : { modifiedAt: new Date(time).toISOString() };
 }
 
 function nameOf(given: string | undefined): string {

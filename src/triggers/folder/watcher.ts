@@ -91,7 +91,8 @@ export class Watcher {
   async #startRun(drop: Drop): Promise<string> {
     const path = readable(drop.path);
     const input = await this.#rules.input(path);
-    const file = await this.#app.upload({ name: posix.basename(path), content: this.#read(drop) });
+    const modifiedAt = (await this.#folder.stat(drop.path))?.mtime.toJSON();
+    const file = await this.#app.upload({ name: posix.basename(path), modifiedAt, content: this.#read(drop) });
     try {
       if (file.hash !== drop.found?.hash) throw new FileChanged();
       const cause = { key: file.hash, keep: "forever" };
