@@ -6,25 +6,26 @@ import { dateOf, zoneOf } from "./date.js";
 import { DETECT_BYTES, detect } from "./detect.js";
 import type { RecordingInput } from "./input.js";
 import type { Settings } from "./options.js";
-import type { Normalized, Recording } from "./recording.js";
+import { readMedia } from "./read-media.js";
+import type { Content, Normalized } from "./recording.js";
 
 /** Days of talk. As segments, a larger transcript might not fit in a step's output. */
 const LARGEST_TRANSCRIPT_BYTES = 4 * 1024 * 1024;
-
-/** What a file's content tells. */
-export type Content = Pick<Recording, "kind" | "duration" | "parts" | "segments" | "warnings"> & { mediaTime?: string };
 
 /** Refuses a bad file and dates the meeting. It reads a ready transcript, or splits a recording into parts. */
 export async function normalize(context: StepContext<RecordingInput>, settings: Settings): Promise<Normalized> {
   const { file, data } = context;
   if (!file) throw new Rejection("empty", "The run has no file. Submit it with a recording or a transcript.");
   const format = detect(await startOf(file), file.name);
-  if (format !== "transcript") throw new Rejection("not-configured", "There is no speech engine.");
-  const { mediaTime, warnings, ...content } = await readReady(file);
+  const { mediaTime, warnings, ...content } =
+    format === "transcript"
+      ? await readReady(file)
+      : await readMedia(context, { path: await file.path(), name: file.name, container: format }, settings.partSeconds);
 
   const timezone = zoneOf(data, settings.timezone);
-  const receivedAt = new Date().toISOString();
-  const dated = dateOf({ date: data.date, origin: data.origin, mediaTime, filename: file.name, receivedAt }, timezone);
+  const receivedAt = (await context.app.get(context.runId))?.createdAt ?? new Date().toISOString();
+  const clues = { ...data, mediaTime, filename: file.name, fileTime: file.modifiedAt, receivedAt };
+  const dated = dateOf(clues, timezone);
   const recording = {
     hash: file.hash,
     filename: file.name,

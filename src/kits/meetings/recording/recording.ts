@@ -36,6 +36,9 @@ export type Recording = {
   warnings: string[];
 };
 
+/** What a file's content tells. */
+export type Content = Pick<Recording, "kind" | "duration" | "parts" | "segments" | "warnings"> & { mediaTime?: string };
+
 /** What was heard in one part. Its times count from the start of the recording. */
 export type Heard = { language: string | null; segments: Segment[]; warnings: string[] };
 

@@ -1,8 +1,12 @@
-import { type Pipeline, pipeline, Rejection, type RunContext } from "../../../index.js";
+import { type Pipeline, pipeline, type RunContext } from "../../../index.js";
+import { chooseEngine } from "../speech/choose.js";
+import { checkFfmpeg } from "./ffmpeg.js";
 import type { RecordingInput } from "./input.js";
 import { normalize } from "./normalize.js";
 import { type RecordingOptions, settingsFrom } from "./options.js";
-import type { Heard, Normalized, Transcribed } from "./recording.js";
+import { decodeSeconds } from "./read-media.js";
+import type { Normalized, Transcribed } from "./recording.js";
+import { transcribePart } from "./transcribe.js";
 
 /** The first two steps of a meeting, each a one-step pipeline to `append`. */
 export interface RecordingSteps {
@@ -22,19 +26,36 @@ export interface RecordingSteps {
 /** Builds the steps. It checks the options that it knows, as those of the function named `place`. */
 export function recordingSteps(options: RecordingOptions, place: string): RecordingSteps {
   const settings = settingsFrom(options, place);
+  const engine = chooseEngine(options.transcriber, `${place}, transcriber`);
+  // A step's timeout is the same for every run. Within it, each sets a shorter one by the length of its audio.
+  const normalizing = { concurrency: 4, timeout: timeoutOver(decodeSeconds()) };
+  const transcribing = {
+    concurrency: engine.concurrency,
+    timeout: timeoutOver(engine.limitSeconds(settings.partSeconds)),
+    retry: { for: "24h", delay: "5s" },
+  };
   return {
-    normalize: pipeline<RecordingInput>("normalize").step("normalize", (context) => normalize(context, settings)),
+    normalize: pipeline<RecordingInput>("normalize").step("normalize", normalizing, (context) =>
+      normalize(context, settings),
+    ),
     transcribe<Data extends Normalized>(when: (context: RunContext<Data>) => unknown = () => true) {
       const step = pipeline<Normalized>("transcribe").each(
         "transcribe",
-        { when: (context) => context.data.recording.parts.length > 0 && when(context as RunContext<Data>) },
-        ({ data }) => data.recording.parts,
-        (): Heard => {
-          throw new Rejection("not-configured", "There is no speech engine.");
+        {
+          ...transcribing,
+          when: (context) => context.data.recording.parts.length > 0 && when(context as RunContext<Data>),
         },
+        ({ data }) => data.recording.parts,
+        (context) => transcribePart(context, engine),
       );
+      // The step reads only `Normalized`, which the compiler cannot follow through a type that is still open.
       return step as unknown as Pipeline<Data, Data & Transcribed, Transcribed | undefined>;
     },
-    checks: {},
+    checks: { ffmpeg: checkFfmpeg, transcriber: engine.check },
   };
+}
+
+/** A timeout in milliseconds, with ten minutes to spare for fetching the audio from the blob store. */
+function timeoutOver(seconds: number): number {
+  return Math.ceil(seconds + 600) * 1000;
 }

@@ -1,0 +1,82 @@
+import { createRequire } from "node:module";
+import path from "node:path";
+import { outboundFetch } from "../../../../index.js";
+import { Troubled } from "./messages.js";
+import { LIBRARY, type Model, missingFiles } from "./model.js";
+
+/** A model's special tokens, as its `generation_config.json` gives them. */
+export interface Tokens {
+  decoder_start_token_id: number;
+  eos_token_id: number | number[];
+  no_timestamps_token_id: number;
+  is_multilingual?: boolean | null;
+  lang_to_id?: Record<string, number> | null;
+  task_to_id?: { transcribe: number } | null;
+  suppress_tokens?: number[] | null;
+}
+
+/** The part of a transformers.js pipeline that is used here. The package is optional, so its own types are not. */
+export interface Whisper {
+  processor(audio: Float32Array): Promise<{ input_features: unknown }>;
+  tokenizer: { decode(ids: number[], options: object): string };
+  model: { generation_config: Tokens | null; generate(options: object): Promise<{ tolist(): bigint[][] }> };
+}
+
+interface Library {
+  env: { version: string; cacheDir: string; remoteHost: string; allowRemoteModels: boolean; fetch: typeof fetch };
+  pipeline(task: string, model: string, options: object): Promise<Whisper>;
+}
+
+const OLDEST_MAJOR = 4;
+
+/** A machine without internet, or behind an unknown CA, will be no better off tomorrow. */
+const NO_WAY_OUT = /ENOTFOUND|EAI_AGAIN|ENETUNREACH|CERT/;
+
+/** Loads the model, and first downloads what is missing of it. */
+export async function loadWhisper(model: Model): Promise<Whisper> {
+  const { env, pipeline } = loadLibrary(model.library);
+  let outage: string | undefined;
+  env.cacheDir = model.cacheDir;
+  env.remoteHost = model.hub;
+  env.fetch = async (input, init) => {
+    const reply = await outboundFetch(input, init).catch((error) => {
+      const reason = error.cause?.message || error.cause?.code || error.message;
+      if (NO_WAY_OUT.test(error.cause?.code)) throw new Error(`This machine cannot reach the hub (${reason})`);
+      outage = reason;
+      throw error;
+    });
+    if (reply.status === 429 || reply.status >= 500) outage = `it answered ${reply.status}`;
+    return reply;
+  };
+
+  const load = (source: string) => pipeline("automatic-speech-recognition", source, { dtype: model.dtype });
+  // From its folder, a cached model loads without a word to the hub. Large weights have more files, which may be missing.
+  const cached = model.source !== model.folder && missingFiles(model).length === 0;
+  try {
+    const whisper = await (cached ? load(model.folder).catch(() => load(model.source)) : load(model.source));
+    if (whisper.model.generation_config?.no_timestamps_token_id) return whisper;
+    throw new Error("It is not a Whisper model");
+  } catch (error) {
+    const { message, cause } = error as Error & { cause?: NodeJS.ErrnoException };
+    // A download that is cut off fails with the socket's error as its cause.
+    outage ??= /^(?:UND_ERR|ECONN|ETIMEDOUT)/.test(cause?.code ?? "") ? cause?.message : undefined;
+    if (outage === undefined) throw new Troubled("unusable", `${model.source} cannot be loaded: ${sentence(message)}`);
+    const advice = "Where there is no internet, copy the model to a folder and set MILLRACE_SPEECH_MODEL to its path.";
+    throw new Troubled("outage", `${model.source} cannot be downloaded from the hub: ${sentence(outage)} ${advice}`);
+  }
+}
+
+function loadLibrary(folder: string): Library {
+  try {
+    const library: Library = createRequire(path.join(folder, "package.json"))(LIBRARY);
+    if (Number.parseInt(library.env.version, 10) >= OLDEST_MAJOR) return library;
+    throw new Error(`Version ${library.env.version} is too old`);
+  } catch (error) {
+    const fix = `Run "npm install --ignore-scripts ${LIBRARY}@${OLDEST_MAJOR}".`;
+    throw new Troubled("library", `${LIBRARY} cannot be used: ${sentence((error as Error).message)} ${fix}`);
+  }
+}
+
+function sentence(message: string): string {
+  return `${message.split("\n")[0]?.replace(/\.$/, "")}.`;
+}

@@ -1,0 +1,82 @@
+import { existsSync } from "node:fs";
+import { createRequire } from "node:module";
+import { homedir } from "node:os";
+import path from "node:path";
+import { Rejection } from "../../../../index.js";
+import type { LocalTranscriber } from "../transcriber.js";
+
+/** The smallest Whisper that is near the best in Vietnamese. */
+const DEFAULT_MODEL = "onnx-community/whisper-large-v3-turbo";
+
+/** The npm package that runs the model. It is an optional peer, because of its size. */
+export const LIBRARY = "@huggingface/transformers";
+
+const SUFFIXES = { fp32: "", q8: "_quantized", q4: "_q4", int8: "_int8", uint8: "_uint8", fp16: "_fp16" };
+const OR_A_SERVER = "Or set MILLRACE_SPEECH_URL to an OpenAI-compatible server, such as https://api.openai.com/v1.";
+
+/** A model, and all that a process needs in order to load it. */
+export interface Model {
+  /** A name on the hub, or an absolute path. */
+  source: string;
+  dtype: keyof typeof SUFFIXES;
+  /** Where its files are, or will be once they have been downloaded. */
+  folder: string;
+  cacheDir: string;
+  hub: string;
+  /** The folder of the library's package. */
+  library: string;
+}
+
+/** Finds the library and the model as they now are on the disk, so that a fix needs no restart. */
+export function locateModel(options: LocalTranscriber): Model {
+  const library = findLibrary();
+  const given = options.model || DEFAULT_MODEL;
+  const caches = process.env.XDG_CACHE_HOME || path.join(homedir(), ".cache");
+  const cacheDir = path.resolve(options.cacheDir ?? path.join(caches, "millrace", "models"));
+  const hub = `${(process.env.HF_ENDPOINT || "https://huggingface.co").replace(/\/+$/, "")}/`;
+  const isOnHub = /^\w[\w.-]*\/\w[\w.-]*$/.test(given) && !existsSync(given);
+  if (isOnHub) {
+    return {
+      source: given,
+      folder: path.join(cacheDir, given),
+      dtype: options.dtype ?? "fp32",
+      cacheDir,
+      hub,
+      library,
+    };
+  }
+
+  const folder = path.resolve(given);
+  const wanted = options.dtype ? [options.dtype] : (Object.keys(SUFFIXES) as Model["dtype"][]);
+  const dtype = wanted.find((dtype) => missingFiles({ folder, dtype }).length === 0);
+  if (dtype) return { source: folder, folder, dtype, cacheDir, hub, library };
+  const missing = missingFiles({ folder, dtype: options.dtype ?? "fp32" }).join(", ");
+  throw unusable(existsSync(folder) ? `The folder ${folder} lacks ${missing}.` : `There is no folder ${folder}.`);
+}
+
+/** Those of a model's files that are not in its folder. */
+export function missingFiles({ folder, dtype }: Pick<Model, "folder" | "dtype">): string[] {
+  const settings = ["config", "generation_config", "preprocessor_config", "tokenizer", "tokenizer_config"];
+  const weights = ["encoder_model", "decoder_model_merged"].map((name) => `onnx/${name}${SUFFIXES[dtype]}.onnx`);
+  return [...weights, ...settings.map((name) => `${name}.json`)].filter((file) => !existsSync(path.join(folder, file)));
+}
+
+/** The rejection for a model that cannot be had or loaded, with the ways out. */
+export function unusable(problem: string): Rejection {
+  const fix =
+    "Set MILLRACE_SPEECH_MODEL, or the transcriber's model, to a Whisper model in ONNX format: " +
+    "a name on the hub, such as Xenova/whisper-tiny, or a folder.";
+  return new Rejection("not-configured", `${problem} ${fix} ${OR_A_SERVER}`);
+}
+
+/** It may be beside Millrace, or, where Millrace is installed globally, in the project. Node would cache a miss. */
+function findLibrary(): string {
+  const searched = [import.meta.url, path.resolve("package.json")].flatMap(
+    (from) => createRequire(from).resolve.paths(LIBRARY) ?? [],
+  );
+  const folders = [...searched, ...(process.env.NODE_PATH?.split(path.delimiter).filter(Boolean) ?? [])];
+  const found = folders.map((folder) => path.resolve(folder, LIBRARY)).find((at) => existsSync(`${at}/package.json`));
+  if (found) return found;
+  const install = `For Whisper on this machine, run "npm install --ignore-scripts ${LIBRARY}@4".`;
+  throw new Rejection("not-configured", `There is no speech engine. ${install} ${OR_A_SERVER}`);
+}
