@@ -10,6 +10,7 @@ import { routes } from "./routes.js";
 import { type MeetingsPipeline, meetingPipeline } from "./steps/pipeline.js";
 import { migrations } from "./store/tables.js";
 
+export { drive, zoom } from "../../index.js";
 export type { Answer } from "./answers/answer.js";
 export type { ModelOptions } from "./model/options.js";
 export type { Person, Roster } from "./people/roster.js";

@@ -1,0 +1,44 @@
+import { createHash } from "node:crypto";
+import type { StepContext } from "../../pipeline/context.js";
+import { Superseded, type Wanted } from "../download/downloads.js";
+import type { DriveApi } from "./api.js";
+import type { DriveOrigin } from "./options.js";
+import type { Found } from "./tree.js";
+
+/** A download's input. */
+export type DriveFile = Wanted<DriveOrigin> & { md5: string };
+
+/** The download of a file that a poll has found, or nothing if it has no stored bytes. */
+export function downloadOf(found: Found): DriveFile | undefined {
+  const { id, path, name, mimeType, size, md5Checksum, sha256Checksum, createdTime, modifiedTime } = found;
+  if (md5Checksum === undefined) return undefined;
+  const [time] = [createdTime, modifiedTime].sort();
+  return {
+    origin: { service: "drive", id, path, time },
+    file: {
+      name: name.normalize("NFC"),
+      mediaType: mimeType,
+      size: Number(size) || 0,
+      modifiedAt: modifiedTime,
+      hash: sha256Checksum,
+    },
+    md5: md5Checksum,
+  };
+}
+
+/** A file's bytes. It throws at the end unless they are the ones that the poll saw. */
+export async function* readFile(context: StepContext<DriveFile>, api: DriveApi): AsyncGenerator<Uint8Array> {
+  const { data, signal } = context;
+  const checksum = createHash("md5");
+  let received = 0;
+  for await (const chunk of await api.content(data.origin.id, signal)) {
+    checksum.update(chunk);
+    received += chunk.byteLength;
+    context.progress(received, data.file.size, "bytes");
+    yield chunk;
+  }
+  if (checksum.digest("hex") === data.md5) return;
+  const { md5Checksum = data.md5 } = await api.entry(data.origin.id, signal);
+  if (md5Checksum !== data.md5) throw new Superseded();
+  throw new Error(`The ${received} bytes that Drive sent of ${data.origin.path} do not match its checksum.`);
+}
