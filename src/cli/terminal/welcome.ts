@@ -32,9 +32,9 @@ function exampleRequest({ pipelines }: Settings, { url, needsKey }: Serving): st
   const pipeline = pipelines.find(({ kits }) => kits.some(({ name }) => name === "documents")) ?? pipelines[0];
   if (!pipeline) return undefined;
   const key = needsKey ? ['-H "Authorization: Bearer $MILLRACE_API_KEY"'] : [];
-  const body = pipeline.needsFile
-    ? `-F ${quoted(`file=@${shortPath(packageFile(SAMPLE))}`)}`
-    : '-H "Content-Type: application/json" -d "{}"';
+  const isForMeetings = pipeline.kits.some(({ name }) => name === "meetings");
+  const file = isForMeetings ? "meeting.m4a" : shortPath(packageFile(SAMPLE));
+  const body = pipeline.needsFile ? `-F ${quoted(`file=@${file}`)}` : '-H "Content-Type: application/json" -d "{}"';
   return ["curl -i", ...key, body, quoted(`${url}/v1/pipelines/${encodeURIComponent(pipeline.name)}/runs`)].join(" ");
 }
 

@@ -1,0 +1,134 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { score, total } from "../../src/kits/meetings/evaluation/score.js";
+import { matchPeople, peopleFrom } from "../../src/kits/meetings/people/roster.js";
+import { itemsFrom } from "../../src/kits/meetings/reading/items.js";
+import { linesOf, partsOf, scriptOf } from "../../src/kits/meetings/reading/parts.js";
+import { findQuote } from "../../src/kits/meetings/reading/quotes.js";
+import { checked, merged } from "../../src/kits/meetings/reading/tasks.js";
+
+const people = peopleFrom(
+  [
+    ...["Nguyễn Thị Lan", "Lê Hùng", "Phạm Hưng", "Võ Lan Anh", "Đặng Hoà", "John Smith", "Tuan Do"],
+    ...[{ name: "Trần Văn Minh", aliases: ["Mike", "sếp"] }, "Thu (Sales)", "Thu (IT)"],
+  ],
+  "roster",
+);
+
+/** Lines ten seconds apart, from texts such as `Ann|Hello`. */
+const said = (...texts) =>
+  linesOf(
+    texts.map((each, index) => {
+      const [text, speaker = null] = each.split("|").reverse();
+      return { start: index * 10, end: null, speaker, text };
+    }),
+  );
+
+test.each([
+  ["chị Lan", "Nguyễn Thị Lan"],
+  ["anh Minh", "Trần Văn Minh"],
+  ["a. Minh", "Trần Văn Minh"],
+  ["MIKE", "Trần Văn Minh"],
+  ["sếp", "Trần Văn Minh"],
+  ["Minh Tran (Guest)", "Trần Văn Minh"],
+  ["nguyen thi lan", "Nguyễn Thị Lan"],
+  ["Hùng".normalize("NFD"), "Lê Hùng"],
+  ["Hung", "Lê Hùng, Phạm Hưng"],
+  ["Hòa", "Đặng Hoà"],
+  ["Tuấn", "Tuan Do"],
+  ["chị Anh", "Võ Lan Anh"],
+  ["Lan Anh", "Võ Lan Anh"],
+  ["Mr. Smith", "John Smith"],
+  ["Thu", "Thu (Sales), Thu (IT)"],
+  ["Thu (IT)", "Thu (IT)"],
+  ...["anh", "mình", "Hứng", "Lan và Minh", "Văn", "Johnny", "?"].map((name) => [name, ""]),
+])("%s in the roster is %j", (name, found) => {
+  expect(
+    matchPeople(name, people)
+      .map((person) => person.name)
+      .join(", "),
+  ).toBe(found);
+});
+
+test.each([
+  ["I will send the the report", 0],
+  ["Ann: so I will send the report, to ACME today!", 0],
+  ["I will send … to ACME today", 0],
+  ["gui bao gia cho khach", 3],
+  ["I will send the invoice", undefined],
+  ["I will not send the report", undefined],
+  ["to ACME today ... I will send", undefined],
+  ["report", undefined],
+  ["", undefined],
+])("the quote %j starts at line %s", (quote, line) => {
+  const lines = said(
+    "Ann|So, um, I I will send the report",
+    "Bob|Mm, right.",
+    "Ann|to ACME today.",
+    "Gửi báo giá cho khách.",
+  );
+  expect(findQuote(quote, lines)[0]?.first).toBe(line);
+});
+
+test.each([
+  ["a labelled promise", ["Mike|I'll do it."], { owner: null }, { owner: "Trần Văn Minh", status: "pending" }],
+  ["an unlabelled promise", ["Lan, any news?", "I'll do it."], { owner: "Lan" }, { owner: null, doubt: "no-owner" }],
+  ["a promise that two made", ["Mike|I'll do it.", "Lan|I'll do it."], { owner: "me" }, { doubt: "no-owner" }],
+  ["the one of two that is named", ["Mike|I'll do it.", "Lan|I'll do it."], { owner: "Lan" }, { at: 10, doubt: null }],
+  ["an owner who was never named", ["Ann|Do it today, please."], { owner: "John" }, { doubt: "no-owner" }],
+  ["a stranger", ["Zoe should do it."], { owner: "Zoe" }, { doubt: "unknown-owner" }],
+  ["a name of two", ["Hung lam viec nay."], { owner: "Hung" }, { candidates: ["Lê Hùng", "Phạm Hưng"] }],
+  ["a deadline that the model worked out", ["Lan does it by Friday."], { due: "2031-01-01" }, { due: "2026-03-13" }],
+  ["a deadline that was never said", ["Lan does it."], { due: "tomorrow" }, { due: null }],
+  [
+    "a deadline with no day",
+    ["Lan does it before Tet."],
+    { due: "before Tet" },
+    { due: null, said: { due: "before Tet" } },
+  ],
+])("an item from %s", (_, texts, claim, item) => {
+  const lines = said(...texts);
+  const task = checked({ title: "Do it", quote: lines.at(-1).text, owner: null, due: null, ...claim }, lines);
+  expect(itemsFrom([task], { date: "2026-03-09", dateOrder: "dmy", people })).toMatchObject([item]);
+});
+
+test("a recap is merged, and two tasks of one sentence or for two people are not", () => {
+  const task = (title, position, owner = "Lan", due = null) => ({ title, position, owner, due });
+  const tasks = [
+    ...[task("Send the quote", 90, "chị Lan", "Friday"), task("Send the quote", 4), task("Send quote", 4)],
+    ...[task("Send the invoice", 4), task("Send the quote", 7, "Minh"), task("Send the invoice", null, "Lan", "today")],
+  ];
+  expect(merged(tasks)).toEqual([
+    task("Send the quote", 4, "Lan", "Friday"),
+    task("Send the invoice", 4),
+    task("Send the quote", 7, "Minh"),
+  ]);
+});
+
+test("parts keep every character, and stay within their room, even for one endless line", () => {
+  const text = fc.string({
+    unit: fc.constantFrom("a", "ệ", "😀", " ", ". "),
+    minLength: 1,
+    maxLength: 3000,
+    size: "max",
+  });
+  fc.assert(
+    fc.property(fc.array(text, { minLength: 1, maxLength: 8 }), (texts) => {
+      const parts = partsOf(said(...texts), 2700);
+      const kept = [...new Set(parts.flat())].map((line) => line.text);
+      expect(kept.join("").replaceAll(" ", "")).toBe(texts.join("").replaceAll(" ", ""));
+      expect(Math.max(...parts.map((part) => Buffer.byteLength(scriptOf(part))))).toBeLessThanOrEqual(2700);
+    }),
+  );
+});
+
+test("each label is matched by one quoted task at most", () => {
+  const labels = [
+    { text: "The designer will draw it.", cues: [10] },
+    { text: "The manager will pay.", cues: [11, 50] },
+    { text: "They will meet.", cues: [80] },
+  ];
+  const tasks = [9, 49, 50, 30, null].map((position) => ({ position, owner: "Designer" }));
+  const counts = { labelled: 3, extracted: 5, quoted: 4, matched: 2, rightOwner: 1 };
+  expect(total([score(tasks, labels)])).toEqual({ ...counts, precision: 2 / 5, recall: 2 / 3 });
+});

@@ -1,0 +1,76 @@
+import { startReceiver } from "./receiver.js";
+
+const hex = (number) => number.toString(16).padStart(24, "0");
+const BOARD = { id: hex(1), shortLink: "aB3dE6gH" };
+const [KEY, TOKEN] = ["test-trello-key", "test-trello-token"];
+const RATE_WINDOW_MS = 10_000;
+
+/**
+ * One board of Trello's REST API, with its limits. Pass `options` to `trello`. While `isDown`, it answers 503.
+ * `afterCreate(card)` runs once a card exists, and may give a reply, or `"drop"`, in place of the right one.
+ */
+export async function startTrello({ members = [], now = Date.now, longestListing = 1000 } = {}) {
+  const named = (names, from) => names.map((name, index) => ({ id: hex(from + index), name }));
+  const board = {
+    lists: named(["Backlog", "Cần làm", "Done"], 10),
+    labels: named(["Meeting"], 20),
+    members: members.map((member, index) => ({ id: hex(30 + index), ...member })),
+  };
+  const fake = { ...board, cards: [], isDown: false, afterCreate: () => undefined };
+  const arrivals = [];
+  let lastId = 1000;
+
+  fake.add = (fields) => {
+    const id = hex(++lastId);
+    const defaults = { desc: "", due: null, dueComplete: false, closed: false, idList: board.lists[0].id };
+    fake.cards.push({ id, idBoard: BOARD.id, shortUrl: `https://trello.com/c/c${lastId}`, ...defaults, ...fields });
+    return fake.cards.at(-1);
+  };
+
+  async function create({ idMembers = "", idLabels = "", ...fields }) {
+    const ids = { idMembers: idMembers.split(",").filter(Boolean), idLabels: idLabels.split(",").filter(Boolean) };
+    const has = (things) => (id) => things.some((thing) => thing.id === id);
+    const checks = {
+      idList: has(board.lists)(fields.idList),
+      desc: (fields.desc ?? "").length <= 16_384,
+      due: fields.due === undefined || /^\d{4}-\d\d-\d\d(T[\d:.]+Z)?$/.test(fields.due),
+      idMembers: ids.idMembers.every(has(board.members)),
+      idLabels: ids.idLabels.every(has(board.labels)),
+    };
+    const wrong = Object.keys(checks).find((name) => !checks[name]);
+    if (wrong) return [400, `invalid value for ${wrong}`];
+    const card = fake.add({ ...fields, ...ids });
+    return (await fake.afterCreate(card)) ?? [200, card];
+  }
+
+  function list(cards, query) {
+    const limit = Number(query.get("limit") ?? Number.POSITIVE_INFINITY);
+    if (query.has("limit") && limit > 1000) return [400, "invalid value for limit"];
+    const page = cards.filter(({ id }) => id < (query.get("before") ?? "g")).slice(-limit);
+    if (page.length > longestListing) return [403, "API_TOO_MANY_CARDS_REQUESTED"];
+    const fields = query.get("fields")?.split(",");
+    const trimmed = (card) => Object.fromEntries(["id", ...fields].map((name) => [name, card[name]]));
+    return [200, fields ? page.map(trimmed) : page];
+  }
+
+  const receiver = await startReceiver(({ method, path, headers, body }) => {
+    if (fake.isDown) return [503, "Service Unavailable"];
+    const { pathname, searchParams: query } = new URL(path, "http://trello.test");
+    const [, key = query.get("key"), token = query.get("token")] =
+      /^OAuth oauth_consumer_key="(.*)", oauth_token="(.*)"$/.exec(headers.authorization) ?? [];
+    if (key !== KEY || token !== TOKEN) return [401, key === KEY ? "invalid token" : "invalid key"];
+    arrivals.push(now());
+    if (arrivals.filter((at) => at > now() - RATE_WINDOW_MS).length > 100) {
+      return [429, { error: "API_TOKEN_LIMIT_EXCEEDED", message: "Rate limit exceeded" }];
+    }
+    if (method === "POST" && pathname === "/1/cards") return create({ ...Object.fromEntries(query), ...body });
+    const [, id, part] = /^\/1\/boards\/(\w+)\/(.+)$/.exec(pathname) ?? [];
+    if (method !== "GET" || !Object.values(BOARD).includes(id)) return [404, "The requested resource was not found."];
+    const cards = { "cards/all": fake.cards, cards: fake.cards.filter(({ closed }) => !closed) }[part];
+    if (cards) return list(cards, query);
+    return board[part] ? [200, board[part]] : [404, `Cannot GET ${pathname}`];
+  });
+
+  const options = { key: KEY, token: TOKEN, board: BOARD.shortLink, apiUrl: `${receiver.url}/1` };
+  return Object.assign(fake, receiver, { options });
+}
