@@ -24,8 +24,7 @@ beforeAll(async () => {
 afterAll(() => server?.destroy());
 beforeEach(({ skip }) => skip(!server, obstacle));
 
-// The model is too small to be right, so this holds it to what any model owes.
-test("a real model's replies fit the schemas, and nothing that it makes up is filed", {
+test("a real model summarizes a meeting and finds its task, and nothing that it makes up is filed", {
   timeout: 10 * MINUTES,
 }, async () => {
   const { app, result, board, messages } = await office({ options: { model: options } });
@@ -38,6 +37,8 @@ test("a real model's replies fit the schemas, and nothing that it makes up is fi
   const filed = items.filter(({ status }) => status === "assigned");
   expect(filed.filter(({ quote }) => !bare(TRANSCRIPT).includes(bare(quote)))).toEqual([]);
   expect(board.cards).toHaveLength(filed.length);
+  const task = { title: expect.stringMatching(/login/i), owner: "Trần Văn Minh", due: "2026-03-20" };
+  expect(filed).toContainEqual(expect.objectContaining(task));
 });
 
 test("its refusals of a long prompt and of a wrong key are understood", async () => {

@@ -14,11 +14,11 @@ const OWN = fileURLToPath(new URL("../../../.servers", import.meta.url));
 const HUB = process.env.HF_ENDPOINT ?? "https://huggingface.co";
 const FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "model.safetensors"];
 
-/** The smallest instruct model that llama.cpp runs. It follows a schema, and understands little. */
-export const SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct";
+/** It finds the tasks in a few plain sentences. The size below it only copies the prompt's example. */
+const SMALL_MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct";
 
 /** Installs llama.cpp and a SmolLM2 model into `.servers`, unless they are there. Throws why it cannot. */
-export async function provideLlama(model = SMALLEST) {
+export async function provideLlama(model = SMALL_MODEL) {
   const programs = await providePrograms();
   const file = path.join(OWN, "models", `${path.basename(model)}-Q8_0.gguf`);
   if (!existsSync(file)) await buildModel(model, file, programs);

@@ -10,7 +10,7 @@ export interface Dialect {
 
 /** One request, whatever the server. */
 export interface Prompt {
-  messages: { role: "system" | "user"; content: string }[];
+  messages: { role: "system" | "user" | "assistant"; content: string }[];
   name: string;
   schema: JsonObject;
   replyTokens: number;

@@ -9,7 +9,7 @@ import { failureOf, modelName, Overlong, request } from "./server.js";
 /** A model that has gone wrong at temperature 0 would only go the same way again. */
 const TEMPERATURES = [0, 0.4, 0.8];
 const LONGEST_REPLY_TOKENS = 4096;
-const INSTRUCTION_TOKENS = 450;
+const INSTRUCTION_TOKENS = 500;
 /** Vietnamese comes to about 3 bytes a token, and English to over 4. No prose comes to 7. */
 const BYTES_A_TOKEN = { least: 3, impossible: 7 };
 /** No server cuts a prompt shorter than this, so a lower count is a cache's doing, or a guess. */
@@ -29,6 +29,8 @@ const completion = z.object({
 export interface Question<Value> {
   name: string;
   system: string;
+  /** An exchange to show before the real one. */
+  example?: { user: string; reply: string };
   user: string;
   /** What the server is asked to enforce. */
   schema: JsonObject;
@@ -61,14 +63,18 @@ export class Model {
   }
 
   /** The validated answer. A reply that holds none is asked for again, with its fault. Throws `Overlong`. */
-  async ask<Value>({ name, system, user, schema, shape }: Question<Value>): Promise<Value> {
+  async ask<Value>({ name, system, example, user, schema, shape }: Question<Value>): Promise<Value> {
     const { service } = this.#endpoint;
+    const shown: Prompt["messages"] = example
+      ? [{ role: "user", content: example.user }, { role: "assistant", content: example.reply }]
+      : [];
     let replyTokens = this.replyTokens;
     let fault = "";
     for (const temperature of TEMPERATURES) {
       const reminder = fault && `\n\nYour last reply could not be used. ${fault} Reply with the JSON object alone.`;
       const messages: Prompt["messages"] = [
         { role: "system", content: system },
+        ...shown,
         { role: "user", content: user + reminder },
       ];
       const { message, finish_reason } = await this.#complete({ messages, name, schema, replyTokens, temperature });

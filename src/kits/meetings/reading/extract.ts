@@ -1,6 +1,6 @@
 import type { Segment } from "../recording/index.js";
 import { halves, type Line, linesOf, partsOf, scriptOf } from "./parts.js";
-import { tasksQuestion } from "./questions.js";
+import { type Claim, EXAMPLE_TASKS, tasksQuestion } from "./questions.js";
 import { answerTo, inHalvesIfOverlong, type Reader } from "./reader.js";
 import { checked, merged, type Task } from "./tasks.js";
 
@@ -21,7 +21,7 @@ function tasksIn(part: Line[], reader: Reader): Promise<Task[]> {
   const most = Math.floor(reader.model.replyTokens / TOKENS_A_TASK);
   return inHalvesIfOverlong(part, async (lines) => {
     const answer = await answerTo(reader, tasksQuestion(scriptOf(lines), reader.language, most));
-    const tasks = answer.tasks.filter(({ title }) => title !== "").map((claim) => checked(claim, lines));
+    const tasks = answer.tasks.filter(isMeant).map((claim) => checked(claim, lines));
     // A full list of real tasks may have left some out. One that is padded with repeats or inventions has not.
     const real = merged(tasks).filter(({ position }) => position !== null);
     const mayBeMore = answer.tasks.length === most && real.length > most * 0.7;
@@ -29,4 +29,9 @@ function tasksIn(part: Line[], reader: Reader): Promise<Task[]> {
     const [first, second] = halves(lines);
     return [...(await tasksIn(first, reader)), ...(await tasksIn(second, reader))];
   });
+}
+
+/** A blank, or a copy of the prompt's example, is not worth asking anyone about. */
+function isMeant({ title, quote }: Claim): boolean {
+  return title !== "" && !EXAMPLE_TASKS.some((example) => example.quote === quote);
 }
