@@ -133,6 +133,6 @@ test("the routes list, show, answer and delete, for keys that may", async () => 
     204, 404,
   ]);
 
-  ({ key } = await app.keys.create({ name: "other", scope: "admin", pipelines: ["meetings-answer"] }));
+  ({ token: key } = await app.keys.create({ name: "other", scope: "admin", pipelines: ["meetings-answer"] }));
   expect([(await call("GET", "")).body.items, (await call("DELETE", `/${id}`)).status]).toEqual([[], 404]);
 });

@@ -2,7 +2,7 @@ import { type Client, pipeline, type StepContext } from "../../index.js";
 import { dayIn } from "./due/zone.js";
 import { type Settings, THROUGH_OUTAGES } from "./options.js";
 import type { Tables } from "./store/tables.js";
-import { changeItem } from "./store/write.js";
+import { changeItem, linkRun } from "./store/write.js";
 import { teamNamed } from "./teams.js";
 import { followUpMessage, type Reminder } from "./writing/messages.js";
 
@@ -17,7 +17,7 @@ export function followUpPipeline(settings: Settings) {
 }
 
 async function remind(context: StepContext<unknown>, settings: Settings, team: string | null) {
-  const { app, signal, notify, once, onCommit } = context;
+  const { app, runId, signal, notify, once, onCommit } = context;
   const { tracker, channels } = teamNamed(settings.teams, team);
   const open = (await openItems(app, settings.name)).filter(({ meeting }) => meeting.team === team);
   const unanswered = open.filter(({ item }) => item.status === "unclear");
@@ -30,6 +30,10 @@ async function remind(context: StepContext<unknown>, settings: Settings, team: s
   const overdue = late.filter(({ item }) => !finished.has(item.cardId));
 
   if (overdue.length + unanswered.length > 0) {
+    const named = new Set([...overdue, ...unanswered].map(({ meeting }) => meeting.id));
+    await app.store.transaction(async (tx) => {
+      for (const id of named) await linkRun(tx, id, runId);
+    });
     await notify(channels, await once("message", () => followUpMessage(overdue, unanswered)));
   }
   onCommit(async (tx) => {

@@ -66,7 +66,10 @@ export class Model {
   async ask<Value>({ name, system, example, user, schema, shape }: Question<Value>): Promise<Value> {
     const { service } = this.#endpoint;
     const shown: Prompt["messages"] = example
-      ? [{ role: "user", content: example.user }, { role: "assistant", content: example.reply }]
+      ? [
+          { role: "user", content: example.user },
+          { role: "assistant", content: example.reply },
+        ]
       : [];
     let replyTokens = this.replyTokens;
     let fault = "";
@@ -99,6 +102,8 @@ export class Model {
     const endpoint = this.#endpoint;
     const body = { model: await this.name(), ...bodyOf(prompt, this.#dialect), ...endpoint.parameters };
     const reply = await request(endpoint, "chat/completions", body, this.#signal);
+    // llama.cpp answers 500 when it cannot parse its own model's words. That is a bad reply, and no outage.
+    if (reply.status === 500 && reply.text.includes("Failed to parse input")) return { message: {} };
     if (!reply.ok) {
       const failure = failureOf(endpoint, reply);
       const isComplaint = [400, 422].includes(reply.status) && !(failure instanceof Overlong);

@@ -1,5 +1,6 @@
 import { wordsOf } from "../text/words.js";
 import type { Line } from "./parts.js";
+import { LONGEST_QUOTE } from "./questions.js";
 
 /** Fewer words than this are found anywhere, and so prove nothing. */
 const FEWEST_WORDS = 3;
@@ -24,7 +25,9 @@ interface Word {
  */
 export function findQuote(quote: string, lines: readonly Line[]): Span[] {
   const speakers = [...new Set(lines.flatMap(({ speaker }) => speaker ?? []))];
-  const unlabelled = speakers.reduce((text, speaker) => text.replaceAll(`${speaker}:`, " "), quote);
+  // A server that enforces the schema stops a long quote in the middle of a word.
+  const whole = [...quote].length >= LONGEST_QUOTE - 1 ? quote.replace(/ \S*$/, "") : quote;
+  const unlabelled = speakers.reduce((text, speaker) => text.replaceAll(`${speaker}:`, " "), whole);
   const pieces = unlabelled
     .split(/\.{3}|…/)
     .map((piece) => fluent(wordsOf(piece).map((text) => ({ text, line: 0 }))))
