@@ -53,7 +53,10 @@ test.each([
 });
 
 test("notes too long to merge at once are merged in rounds", async () => {
-  const { result, model } = await office({ script: { summary: "Much was said. ".repeat(200).trim() } });
+  const { result, model } = await office();
+  model.fault = (_, answer) => {
+    if ("summary" in answer) model.summary = answer.summary = `${"Much was said. ".repeat(200)}${model.asked.length}`;
+  };
   expect((await result(LONG)).summary).toBe(model.summary);
   expect(model.asked.filter(({ prompt }) => prompt.includes("<notes>")).length).toBeGreaterThan(2);
 });

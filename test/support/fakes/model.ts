@@ -39,7 +39,7 @@ export async function startModel({ key, models = ["scripted"], contextTokens = 4
       return modelError(400, "the request exceeds the available context size", details);
     }
     const prompt = whole.slice(-contextTokens * 4);
-    const request = { kind: prompt.includes('{"tasks"') ? "tasks" : "notes", prompt, body };
+    const request = { kind: whole.includes('{"tasks"') ? "tasks" : "notes", prompt, body };
     fake.asked.push(request);
     const tasks = [...fake.tasks.filter(({ quote }) => prompt.includes(quote)), ...fake.invented]
       .slice(0, format?.schema.properties.tasks?.maxItems)
