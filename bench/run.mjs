@@ -6,6 +6,7 @@ const BENCHMARKS = {
   throughput: "./throughput/compare.mjs",
   "fan-out": "./fan-out.mjs",
   scaling: "./scaling.mjs",
+  triggers: "./triggers.mjs",
   intake: "./intake.mjs",
 };
 
