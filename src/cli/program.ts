@@ -5,6 +5,7 @@ import { addDoctor } from "./commands/doctor.js";
 import { addInit } from "./commands/init.js";
 import { addKeys } from "./commands/keys.js";
 import { addKitCommands, advertiseKitCommands } from "./commands/kits.js";
+import { addLoad } from "./commands/load.js";
 import { addRun } from "./commands/run.js";
 import { addRuns } from "./commands/runs.js";
 import { addSchedules } from "./commands/schedules.js";
@@ -34,6 +35,7 @@ export async function execute(args: string[]): Promise<number> {
     addStats,
     addSchedules,
     addAlerts,
+    addLoad,
     addKeys,
     addStorage,
     addDoctor,

@@ -17,12 +17,16 @@ export interface Tally {
 /** The progress bar, with the standing of one run, in at most `width` cells. */
 export function progressBar({ total, ended, failed, current }: Tally, width: number): string {
   const done = current.reduce((sum, run) => sum + fractionOf(run), ended);
-  const filled = Math.min(BAR_CELLS, Math.floor((done / total) * BAR_CELLS));
-  const bar = "█".repeat(filled) + "░".repeat(BAR_CELLS - filled);
   const count = `${ended}/${total}${failed > 0 ? ` (${failed} failed)` : ""}`;
   const shown = current.find(({ status }) => status === "running") ?? current[0];
-  const parts = [bar, count, shown && standing(shown), shown?.file?.name];
+  const parts = [barOf(done / total), count, shown && standing(shown), shown?.file?.name];
   return fit(oneLine(parts.filter(Boolean).join("  ")), width);
+}
+
+/** The bar alone, filled to this fraction. */
+export function barOf(fraction: number): string {
+  const filled = Math.min(BAR_CELLS, Math.floor(fraction * BAR_CELLS));
+  return "█".repeat(filled) + "░".repeat(BAR_CELLS - filled);
 }
 
 function fractionOf({ steps }: Run): number {

@@ -1,4 +1,3 @@
-// @ts-ignore
 import { checkChoice, checkFunction, checkOptions, configError, shown } from "../../../index.js";
 import { isRecord } from "./exact-json.js";
 
@@ -9,7 +8,7 @@ export type SourceRecord = Record<string, unknown>;
 export interface MissingOptions {
   /** The column to set. Without one, the rows are deleted. */
   flag?: string;
-  /** What a missing row gets. Default: the present time in a date or time column, and otherwise true. */
+  /** What a missing row gets. Default: the present time in a date or time column, and otherwise 1, or true. */
   value?: string | number | boolean | null;
   /** What a flagged row gets when its record is back. Default: the opposite of true, false, 1 or 0, or else null. */
   restore?: string | number | boolean | null;
@@ -39,7 +38,7 @@ export interface LoadOptions {
   decimal?: "." | ",";
   /** The zone of times that have no offset, in records and in columns. Default: this machine's. */
   timezone?: string;
-  /** Drops the fractions of a second that a column cannot hold, where the record would be rejected. */
+  /** Drops the part of a time that its column cannot hold, where the record would be rejected. */
   truncateTimes?: boolean;
   /** The run fails if a larger share of the records is rejected, from 0 to 1. Default: only if all are. */
   maxRejected?: number;

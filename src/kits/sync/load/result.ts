@@ -93,7 +93,6 @@ export function enforce(step: Pick<StepContext<unknown>, "onCommit">, result: Lo
   const failure = failureOf(result, options);
   if (failure) throw failure;
   if (result.status !== "partial" || !options.alertOnPartial) return;
-  // @ts-ignore
   step.onCommit((tx) => tx.alert({ title: `Records for ${options.table} were rejected`, text: result.message }));
 }
 

@@ -41,16 +41,11 @@ export interface Shape {
   stampedOnChange: Column[];
 }
 
-/** Why the server would not take a row. */
-export interface Refusal {
-  column: string | null;
-  reason: string;
-}
-
-/** One connection, with the loader's operations. Each driver owns its SQL. */
+/** One connection, with the loader's operations. Each driver owns its SQL, and throws `TargetError`. */
 export interface Connection extends Session {
   /** The most bytes that the values of one statement may take. */
   readonly maxBytes: number;
+  /** Starts a transaction. Outside one, each write below is a transaction of its own. */
   begin(): Promise<void>;
   insert(shape: Shape, rows: readonly Row[]): Promise<void>;
   /** Changes the rows that have these keys, where they differ. */
@@ -65,9 +60,12 @@ export interface Connection extends Session {
   scan(table: Table, columns: readonly Column[]): AsyncIterable<Value[][]>;
   /** Makes the numbering of new rows go on after the values that were written into an identity column. */
   catchUp?(table: Table, identity: Column): Promise<void>;
-  /** What the error says of the rows, if they are its cause. */
-  refusalOf(error: unknown, table: Table): Refusal | undefined;
-  /** Whether the transaction lost out to another, and may simply be repeated. */
-  isConflict(error: unknown): boolean;
-  close(): Promise<void>;
+  /** Ends the connection at once, and with it any transaction. */
+  close(): void;
+}
+
+/** Why a record cannot be a row. */
+export interface Refusal {
+  column: string | null;
+  reason: string;
 }

@@ -1,9 +1,11 @@
+import { MillraceError, shown, suggest } from "../../../index.js";
+
 /** What a column holds, as far as converting a value for it goes. */
 export type ColumnType =
   | { kind: "integer"; min: bigint; max: bigint }
   /** `isBinary` marks SQLite's, which keeps a fraction as a double. */
   | { kind: "decimal"; precision?: number; scale?: number; isUnsigned?: boolean; isBinary?: boolean }
-  | { kind: "float"; isSingle?: boolean }
+  | { kind: "float"; isSingle?: boolean; scale?: number }
   | { kind: "boolean" }
   | { kind: "text"; maxLength?: number; maxBytes?: number; isPadded?: boolean; refuses?: RegExp }
   | { kind: "enum"; labels: readonly string[] }
@@ -22,6 +24,8 @@ export type ColumnType =
 /** A column, as the database's catalogue describes it. */
 export interface Column {
   name: string;
+  /** Its place among the table's columns, from 0. */
+  place: number;
   type: ColumnType;
   /** The type in the database's own words, such as `varchar(20)`. */
   declared: string;
@@ -33,7 +37,7 @@ export interface Column {
   isIdentity: boolean;
   /** Set where text that differs can count as equal. */
   looseCollation?: string;
-  /** PostgreSQL: the type to cast a parameter to. MySQL: the character set and collation. */
+  /** PostgreSQL: the type to cast a parameter to. MySQL: the collation. */
   cast?: string;
 }
 
@@ -52,7 +56,7 @@ export interface Table {
   columns: Column[];
   /** The unique indexes that rows can be matched on: whole columns, of all rows. */
   keys: UniqueKey[];
-  /** Whether the database's own upsert is safe: the table has one unique index, and the database can use it so. */
+  /** Whether the database's own upsert is safe: it cannot match on the wrong unique index, and can use the right one. */
   canUpsert: boolean;
   canRollBack: boolean;
 }
@@ -63,4 +67,35 @@ export function integerType(bits: number, isUnsigned = false): ColumnType {
   return isUnsigned
     ? { kind: "integer", min: 0n, max: span - 1n }
     : { kind: "integer", min: -span / 2n, max: span / 2n - 1n };
+}
+
+/** The one of `tables` that the user means: by its exact name, or else regardless of case. */
+export function pickTable<Entry extends { names: string[] }>(wanted: string, tables: Entry[], where: string): Entry {
+  const exact = tables.find(({ names }) => names.includes(wanted));
+  const alike = tables.filter(({ names }) => names.some((name) => name.toLowerCase() === wanted.toLowerCase()));
+  const picked = exact ?? (alike.length === 1 ? alike[0] : undefined);
+  if (picked) return picked;
+  const known = (alike.length > 0 ? alike : tables).flatMap(({ names }) => names.slice(0, 1));
+  const advice = suggest(wanted, known);
+  const help = advice.length < 400 ? advice : `It has ${known.length} others.`;
+  throw new MillraceError("invalid-input", `There is no table ${shown(wanted)} in ${where}. ${help}`);
+}
+
+/** A column of a unique index. It has no name if it is an expression, or only part of a column. */
+export interface IndexPart {
+  index: string;
+  isPrimary: boolean;
+  column: string | null;
+}
+
+/** The keys that these parts make up, the primary one first. Indexes on the same columns count once. */
+export function keysOf(parts: readonly IndexPart[], columns: readonly Column[]): UniqueKey[] {
+  const keys = new Map<string, UniqueKey>();
+  for (const { index, isPrimary } of parts.toSorted((a, b) => Number(b.isPrimary) - Number(a.isPrimary))) {
+    const own = parts.filter((part) => part.index === index);
+    const found = own.flatMap((part) => columns.find(({ name }) => name === part.column) ?? []);
+    const places = String(found.map(({ place }) => place).sort());
+    if (found.length === own.length && !keys.has(places)) keys.set(places, { name: index, columns: found, isPrimary });
+  }
+  return [...keys.values()];
 }

@@ -1,0 +1,14 @@
+import { shown } from "../../../../index.js";
+import { ExactNumber } from "../exact-json.js";
+
+/** Thrown for a value that its column cannot hold exactly. It is no `Error`, whose stack would cost more than a record. */
+export class BadValue {
+  readonly reason: string;
+
+  constructor(value: unknown, problem: string) {
+    this.reason = `${value instanceof ExactNumber ? value.text.slice(0, 80) : shown(value)} ${problem}`;
+  }
+}
+
+/** Thrown for a value that has two readings, until other values or an option settle which. */
+export class Ambiguous extends BadValue {}

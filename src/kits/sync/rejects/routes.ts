@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { type Caller, type Client, defineRoute, type KitRoute } from "../../../index.js";
+import { rejectStore } from "./reject-store.js";
+
+const text = z
+  .string()
+  .regex(/^[^\0]*$/)
+  .optional();
+const filters = { pipeline: text, table: text, runId: text };
+const listQuery = z.strictObject({
+  ...filters,
+  limit: z.coerce.number().int().min(1).max(1000).optional(),
+  cursor: text,
+});
+const filterBody = z.strictObject({ ...filters, ids: z.array(z.string()).max(1000).optional() });
+
+const storeOf = ({ app, caller }: { app: Client; caller: Caller }) => rejectStore(app, caller);
+const idOf = ({ params }: { params: Record<string, string> }) => params.id ?? "";
+
+/** The HTTP routes of rejects. */
+export const routes: readonly KitRoute[] = [
+  defineRoute({
+    method: "GET",
+    path: "/v1/sync/rejects",
+    summary: "List rejected records, newest first",
+    query: listQuery,
+    handler: (request) => storeOf(request).list(request.query),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/v1/sync/rejects/retry",
+    summary: "Load the matching rejected records again. An empty filter means all",
+    body: filterBody,
+    handler: (request) => storeOf(request).retry(request.body),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/v1/sync/rejects/dismiss",
+    summary: "Delete the matching rejected records. An empty filter means all",
+    body: filterBody,
+    handler: async (request) => ({ count: await storeOf(request).dismiss(request.body) }),
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/v1/sync/rejects/:id",
+    summary: "Get a rejected record",
+    handler: (request) => storeOf(request).get(idOf(request)),
+  }),
+  defineRoute({
+    method: "POST",
+    path: "/v1/sync/rejects/:id/fix",
+    summary: "Load a corrected record in the place of a rejected one",
+    body: z.strictObject({ record: z.record(z.string(), z.unknown()) }),
+    handler: (request) => storeOf(request).fix(idOf(request), request.body.record),
+  }),
+];

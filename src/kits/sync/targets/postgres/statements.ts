@@ -1,0 +1,111 @@
+import type { Row, Shape, Value } from "../connection.js";
+import { doubleQuoted, listOf } from "../sql-text.js";
+import type { Column, Table } from "../table.js";
+
+// Each column travels as one parameter, a list of texts, so a batch never nears the limit on parameters. The texts are
+// cast to types without a length: assigning a long value is an error, where a cast to varchar(n) would cut it.
+
+/** A statement with its parameters. */
+export interface Statement {
+  text: string;
+  values: unknown[];
+}
+
+const nameOf = (column: Column) => doubleQuoted(column.name);
+const stored = (column: Column) => `t.${nameOf(column)}`;
+const given = ({ place, cast }: Column) => `v.c${place}::${cast}`;
+
+/** Inserts the rows. */
+export function insert({ table, columns, stampedOnInsert }: Shape, rows: readonly Row[]): Statement {
+  const names = listOf([...columns, ...stampedOnInsert], nameOf);
+  const values = [...columns.map(given), ...stampedOnInsert.map(now)].join(", ");
+  const { text: source, values: lists } = unnest(columns, rows);
+  const text = `insert into ${table.quoted} as t (${names}) overriding system value select ${values} from ${source}`;
+  return { text, values: lists };
+}
+
+/** Inserts the rows, or updates those that exist and differ. */
+export function upsert(shape: Shape, rows: readonly Row[]): Statement {
+  const { text, values } = insert(shape, rows);
+  const excluded = (column: Column) => `excluded.${nameOf(column)}`;
+  const change = `update set ${assignments(shape, excluded)} where ${differs(shape, excluded)}`;
+  const action = shape.changing.length > 0 ? change : "nothing";
+  return { text: `${text} on conflict (${listOf(shape.key, nameOf)}) do ${action}`, values };
+}
+
+/** Updates the rows that differ. */
+export function update(shape: Shape, rows: readonly Row[]): Statement {
+  const { text: source, values } = unnest([...shape.key, ...shape.changing], rows);
+  const where = `${matches(shape)} and (${differs(shape, given)})`;
+  return {
+    text: `update ${shape.table.quoted} t set ${assignments(shape, given)} from ${source} where ${where}`,
+    values,
+  };
+}
+
+/** Deletes the rows. */
+export function remove(shape: Shape, rows: readonly Row[]): Statement {
+  const { text: source, values } = unnest(shape.key, rows);
+  return { text: `delete from ${shape.table.quoted} t using ${source} where ${matches(shape)}`, values };
+}
+
+/** Selects the number, from 1, and the stored key of each row that exists. */
+export function find(shape: Shape, rows: readonly Row[]): Statement {
+  const { text: source, values } = unnest(shape.key, rows);
+  const key = listOf(shape.key, readable);
+  // The limit keeps it to one probe of the index for each row. A table that is being filled has misleading statistics.
+  const probe = `select ${key} from ${shape.table.quoted} t where ${matches(shape)} limit 1`;
+  return { text: `select v.n, found.* from ${source}, lateral (${probe}) found`, values };
+}
+
+/** Selects these columns of all rows. */
+export function scan(table: Table, columns: readonly Column[]): string {
+  return `select ${listOf(columns, readable)} from ${table.quoted} t`;
+}
+
+/** Moves an identity's sequence up to the column's highest value, if it is behind and may be moved. */
+export function catchUp(table: Table, identity: Column): Statement {
+  const text = `
+    select setval(sequence, highest)
+    from (select pg_get_serial_sequence($1, $2) as sequence, max(${nameOf(identity)}) as highest from ${table.quoted}) s
+    where case when has_sequence_privilege(sequence, 'update') and has_sequence_privilege(sequence, 'select, usage')
+      then highest > coalesce(pg_sequence_last_value(sequence::regclass), 0) end`;
+  return { text, values: [table.quoted, identity.name] };
+}
+
+function unnest(columns: readonly Column[], rows: readonly Row[]): Statement {
+  const lists = columns.map((_, index) => `$${index + 1}::text[]`).join(", ");
+  const text = `unnest(${lists}) with ordinality as v (${listOf(columns, ({ place }) => `c${place}`)}, n)`;
+  const asText = (value: Value | undefined) => (value instanceof Buffer ? `\\x${value.toString("hex")}` : value);
+  return { text, values: columns.map(({ place }) => rows.map((row) => asText(row[place]))) };
+}
+
+function matches({ key }: Shape): string {
+  return listOf(key, (column) => `${stored(column)} = ${given(column)}`, " and ");
+}
+
+function assignments({ changing, stampedOnChange }: Shape, source: (column: Column) => string): string {
+  return [
+    ...changing.map((column) => `${nameOf(column)} = ${source(column)}`),
+    ...stampedOnChange.map((column) => `${nameOf(column)} = ${now(column)}`),
+  ].join(", ");
+}
+
+/** Some types have no equality, and some collations ignore case, so those are compared as plain text. */
+function differs({ changing }: Shape, source: (column: Column) => string): string {
+  function differ(column: Column): string {
+    const { kind } = column.type.kind === "array" ? column.type.of : column.type;
+    const asText = kind === "json" || kind === "other" || column.looseCollation ? '::text collate "C"' : "";
+    return `${stored(column)}${asText} is distinct from ${source(column)}${asText}`;
+  }
+  return listOf(changing, differ, " or ");
+}
+
+function readable(column: Column): string {
+  return `${stored(column)}${column.type.kind === "boolean" ? "::int" : ""}::text`;
+}
+
+function now({ type }: Column): string {
+  if (type.kind === "integer") return "floor(extract(epoch from now()))";
+  return type.kind === "text" ? "to_char(now(), 'YYYY-MM-DD HH24:MI:SS')" : "now()";
+}
