@@ -15,6 +15,7 @@ const ALLOWED = {
   app: [...CORE, ...ADAPTERS, "net"],
   http: ["app", ...CORE],
   index: ["app", "http", ...CORE, ...ADAPTERS, "net"],
+  testing: ["app", "notify", ...CORE],
   kits: ["index"],
   cli: "anything",
 };

@@ -41,6 +41,11 @@ export async function open(config: Config): Promise<App> {
 
 /** Like `open`, for settings that have been resolved. */
 export async function openWith(settings: Settings): Promise<App> {
+  return assemble(settings, await connect(settings));
+}
+
+/** Connects the seams that the settings name, and runs any migrations. */
+export async function connect(settings: Settings): Promise<Seams> {
   const [pipes, blobs] = [await openPipes(settings), await openBlobs(settings)];
   const ledger = await openLedger(await openDriver(settings));
   try {
@@ -49,7 +54,7 @@ export async function openWith(settings: Settings): Promise<App> {
     await ledger.close();
     throw error;
   }
-  return assemble(settings, { ledger, pipes, blobs });
+  return { ledger, pipes, blobs };
 }
 
 /** An app on these seams. It closes them when it stops. */

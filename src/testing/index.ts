@@ -1,0 +1,96 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import type { App } from "../app/app.js";
+import type { Config } from "../app/config.js";
+import { assemble, connect } from "../app/open.js";
+import { resolveSettings, type Settings } from "../app/settings.js";
+import { duration } from "../engine/client/submit.js";
+import type { SubmitOptions } from "../engine/client.js";
+import type { Run } from "../engine/run.js";
+import { readChannels } from "../notify/channels.js";
+import type { Duration } from "../pipeline/duration.js";
+import type { Message } from "../pipeline/message.js";
+import { configError, shown } from "../pipeline/millrace-error.js";
+import type { PipelineDefinition } from "../pipeline/pipeline.js";
+import { TestClock } from "./clock.js";
+import { comeToRest } from "./rest.js";
+
+export type { TestClock };
+
+/** A started app for tests: the real engine, on a clock that stands still and in a folder that `stop` deletes. */
+export interface TestApp extends App {
+  readonly clock: TestClock;
+  /** What would have gone to the config's channels, alerts included. */
+  readonly messages: readonly (Message & { channel: string })[];
+  /** Submits a run, and returns it once it has ended or is waiting. */
+  run(pipeline: string, options?: SubmitOptions): Promise<Run>;
+  run<Input, Result>(
+    pipeline: PipelineDefinition<Input, Result>,
+    options?: SubmitOptions<NoInfer<Input>>,
+  ): Promise<Run<Result>>;
+  /** Waits until nothing more can happen unless time passes. */
+  settle(): Promise<void>;
+  /** Lets time pass. It stops at each retry, delay, tick and batch on the way, and does the work that is due there. */
+  advance(by: Duration): Promise<void>;
+}
+
+/** The options of `openTestApp`. */
+export interface TestOptions {
+  /** Where the clock starts. Default: now. */
+  now?: Date | string | number;
+}
+
+/** No move of the clock may look like a crash. */
+const ENDLESS_LEASE = "36500d";
+
+/**
+ * Opens and starts a config for a test. It never touches the config's or the environment's storage, sends no message
+ * and announces nothing. Schedules and debounces work; triggers that watch or poll something are not started.
+ */
+export async function openTestApp(config: Config, { now = Date.now() }: TestOptions = {}): Promise<TestApp> {
+  const startsAt = new Date(now).getTime();
+  if (Number.isNaN(startsAt)) throw configError("openTestApp, now", `expected a time, not ${shown(now)}.`);
+  const clock = new TestClock(startsAt);
+  const messages: TestApp["messages"][number][] = [];
+  const settings = isolate({ log: "silent", ...config, clock }, messages);
+  const dataDir = await mkdtemp(path.join(tmpdir(), "millrace-test-"));
+  const discard = () => rm(dataDir, { recursive: true, force: true });
+  const seams = await connect({ ...settings, dataDir }).catch((error) => discard().then(() => Promise.reject(error)));
+  const app = assemble({ ...settings, dataDir }, seams);
+  const { stop } = app;
+
+  const testApp: TestApp = Object.assign(app, {
+    clock,
+    messages,
+    stop: () => stop({ timeout: 0 }).then(discard),
+    settle: async () => void (await comeToRest(app, seams.ledger)),
+    run: (async (pipeline: string, options?: SubmitOptions) => {
+      const { id } = await app.submit(pipeline, options);
+      await testApp.settle();
+      return app.get(id);
+    }) as TestApp["run"],
+    async advance(by: Duration) {
+      const until = clock.now() + duration(by, "advance");
+      while (clock.now() < until) clock.jump(Math.min(await comeToRest(app, seams.ledger), until - clock.now()));
+      await testApp.settle();
+    },
+  });
+  await app.start().catch((error) => testApp.stop().then(() => Promise.reject(error)));
+  return testApp;
+}
+
+/** The config's settings, cut off from everything outside the test. */
+function isolate(config: Config, messages: TestApp["messages"][number][]): Settings {
+  const { databaseUrl, redisUrl, blobsUrl, blobs, pipes, announce, ...kept } = config;
+  const settings = resolveSettings({ ...kept, lease: ENDLESS_LEASE }, {}, {});
+  const recorders = [...settings.channels.keys()].map((channel) => [
+    channel,
+    (message: Message) => messages.push({ channel, ...message }),
+  ]);
+  return {
+    ...settings,
+    channels: readChannels(Object.fromEntries(recorders)),
+    triggers: settings.triggers.map((trigger) => ({ ...trigger, start: undefined })),
+  };
+}
