@@ -20,7 +20,7 @@ export interface Trigger {
   /** Begins, and returns the function that stops it. A trigger that only waits to be called needs none. */
   start?(app: Client, context: TriggerContext & { health: TriggerHealth }): Awaitable<() => Awaitable<void>>;
   /** For `doctor`: says what it would do, or throws what is wrong. It changes nothing. */
-  check?(context: TriggerContext): Awaitable<string>;
+  check?(context: TriggerContext & { pipelines: readonly PipelineDefinition[] }): Awaitable<string>;
 }
 
 /** Where a trigger runs. */

@@ -11,6 +11,7 @@ import { workOnResumed } from "../work/resume.js";
 const ADVERTISED = [
   { name: "search", usage: "<words...>", description: "search the stored documents", kit: "documents" },
   { name: "documents", usage: "", description: "work with the stored documents", kit: "documents" },
+  { name: "sync", usage: "", description: "show how each synced endpoint fared", kit: "sync" },
   { name: "rejects", usage: "", description: "work with the records that a load rejected", kit: "sync" },
   { name: "meetings", usage: "", description: "work with the stored meetings and their items", kit: "meetings" },
 ];

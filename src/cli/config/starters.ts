@@ -1,4 +1,5 @@
 import { MEETINGS_STARTER } from "./meetings-starter.js";
+import { SYNC_STARTER } from "./sync-starter.js";
 
 /** A config that `init` writes. Its source is both TypeScript and JavaScript. */
 export interface Starter {
@@ -72,5 +73,6 @@ export default defineConfig({
 /** A complete config for each kit, by its name. */
 export const KIT_STARTERS: ReadonlyMap<string, Starter> = new Map([
   ["documents", DOCUMENTS_STARTER],
+  ["sync", SYNC_STARTER],
   ["meetings", MEETINGS_STARTER],
 ]);

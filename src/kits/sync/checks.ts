@@ -1,0 +1,81 @@
+import { type Clock, type KitOptions, MillraceError, Rejection } from "../../index.js";
+import type { Settings } from "./config/settings.js";
+import { initialCursor } from "./fetch/cursor.js";
+import { readPage } from "./http/page.js";
+import { requestFor } from "./http/request.js";
+import { counted } from "./load/result.js";
+import { type Endpoint, endpointOf } from "./plan/endpoint.js";
+import { readEntries } from "./plan/entries.js";
+import { planOf } from "./plan/plan.js";
+
+const MOST_PROBLEMS = 10;
+const PROBE = { bytes: 4 * 1024 ** 2, ms: 9000 };
+
+const clock: Clock = {
+  now: Date.now,
+  after(delayMs, callback) {
+    const timer = setTimeout(callback, Math.min(delayMs, PROBE.ms));
+    return () => clearTimeout(timer);
+  },
+};
+
+/** What `doctor` checks: the target with every mapping, and each source. */
+export function checksOf(settings: Settings): NonNullable<KitOptions["checks"]> {
+  const sources = settings.sources.map(({ name }) => [`sync source ${name}`, () => checkSource(settings, name)]);
+  return { "sync target": () => checkMappings(settings), ...Object.fromEntries(sources) };
+}
+
+async function checkMappings(settings: Settings): Promise<string> {
+  const known = { entries: await readEntries(settings), references: [] };
+  const plan = planOf(settings, { name: "doctor" }, known);
+  const problems = plan.flatMap(({ problem }) => problem ?? []);
+  await settings.target.use(async (session) => {
+    for (const entry of plan.filter(({ problem }) => !problem)) {
+      for (const { label, options } of endpointOf(settings, entry).destinations) {
+        const table = await session.describe(options.table).catch((error) => {
+          if (!(error instanceof MillraceError)) throw error;
+          problems.push(`${label}: ${error.message}`);
+        });
+        if (table?.keys.length === 0 && !options.append && !options.key) {
+          problems.push(`${label}: ${table.name} has no primary or unique key. Add one, or set append.`);
+        }
+      }
+    }
+  });
+  if (problems.length > 0) {
+    const more = problems.length > MOST_PROBLEMS ? ` And ${problems.length - MOST_PROBLEMS} more.` : "";
+    throw new Error(problems.slice(0, MOST_PROBLEMS).join(" ") + more);
+  }
+  const taken = new Set(settings.jobs.flatMap((job) => planOf(settings, job, known).map(({ name }) => name)));
+  const idle = plan.filter(({ name }) => !taken.has(name)).map(({ name }) => name);
+  const note = idle.length > 0 ? `; no job selects ${idle.slice(0, MOST_PROBLEMS).join(", ")}` : "";
+  return `${settings.target.shownAs}, with the tables of ${counted(plan.length, "endpoint")}${note}`;
+}
+
+/** Reads the first page of the source's first GET endpoint. A POST is not sent, as it might change something. */
+async function checkSource(settings: Settings, name: string): Promise<string> {
+  const entries = await readEntries(settings).catch(() => []);
+  const plan = planOf(settings, { name: "doctor", sources: name }, { entries, references: [] });
+  const endpoints = plan.filter(({ problem }) => !problem).map((entry) => endpointOf(settings, entry));
+  const endpoint = endpoints.find(({ asking }) => asking.method !== "POST");
+  if (endpoint) return `${endpoint.asking.path.split("?")[0]} ${await probe(endpoint)}`;
+  await settings.sources.find((source) => source.name === name)?.connection.prove(clock);
+  return "its credentials are set; it has no GET endpoint to try";
+}
+
+async function probe({ source: { connection }, asking, incremental, shared }: Endpoint): Promise<string> {
+  const facts = { ...shared, now: clock.now(), cursor: null };
+  const request = requestFor(asking, null, {
+    ...facts,
+    cursor: incremental ? initialCursor(incremental, facts) : null,
+  });
+  try {
+    const limit = { bytes: PROBE.bytes, option: "doctor" };
+    const reply = await connection.send(request, { clock, limit, signal: AbortSignal.timeout(PROBE.ms) });
+    const page = await readPage(reply, asking, connection.redact).finally(() => reply.body.close());
+    return `answers with ${counted(page.count, "record")} on its first page`;
+  } catch (error) {
+    if (error instanceof Rejection && error.code === "too-large") return "answers with a large first page";
+    throw error;
+  }
+}

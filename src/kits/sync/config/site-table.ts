@@ -1,0 +1,52 @@
+import { checkOptions, configError, shown, suggest } from "../../../index.js";
+import type { Column, Session, Table } from "../load/index.js";
+import { checkText } from "./checks.js";
+
+/** The names of a table that the site already has: its own, and its columns' by their roles. */
+export interface SiteTable<Role extends string> {
+  table: string;
+  columns: Record<Role, string>;
+  /** Where in the config these names can be changed. */
+  place: string;
+}
+
+/** The usual names, with the user's laid over them. */
+export function siteTable<Role extends string>(
+  given: { table?: string; columns?: Partial<Record<Role, string>> },
+  usual: Omit<SiteTable<Role>, "place">,
+  place: string,
+): SiteTable<Role> {
+  checkOptions(given.columns ?? {}, Object.keys(usual.columns), `${place}, columns`);
+  const columns = { ...usual.columns, ...given.columns };
+  for (const [role, name] of Object.entries(columns)) checkText(name, `${place}, columns.${role}`);
+  return { table: checkText(given.table ?? usual.table, `${place}, table`), columns, place };
+}
+
+/** Finds the table and its columns in the database's own catalogue. */
+export async function locate<Role extends string>(
+  session: Session,
+  names: SiteTable<Role>,
+): Promise<{ table: Table; columns: Record<Role, Column> }> {
+  const table = await session.describe(names.table);
+  const found = Object.entries<string>(names.columns).map(([role, name]) => {
+    const column = table.columns.find((each) => each.name.toLowerCase() === name.toLowerCase());
+    if (column) return [role, column];
+    const known = table.columns.map((each) => each.name);
+    throw configError(
+      `${names.place}, columns.${role}`,
+      `${table.name} has no column ${shown(name)}. ${suggest(name, known)}`,
+    );
+  });
+  return { table, columns: Object.fromEntries(found) };
+}
+
+/** A cell as trimmed text. MySQL's `BIT(1)` comes as a byte. */
+export function cellText(value: unknown): string {
+  if (!(value instanceof Uint8Array)) return String(value ?? "").trim();
+  return value.length === 1 && Number(value[0]) < 2 ? String(value[0]) : Buffer.from(value).toString().trim();
+}
+
+/** Whether a flag is set, in whichever type its column has. */
+export function isSet(value: unknown): boolean {
+  return /^(1|true|t|y|yes)$/i.test(cellText(value));
+}

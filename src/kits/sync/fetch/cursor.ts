@@ -1,0 +1,58 @@
+import { textOf, valueAt } from "../http/paths.js";
+import { type Cursor, type Facts, fillText } from "../http/template.js";
+import { readInstant } from "../load/index.js";
+import type { Incremental } from "../options.js";
+import type { Progress } from "../store/progress.js";
+
+const NUMBER = /^-?\d+(\.\d+)?$/;
+const LIKE_A_DATE = /^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}\b/;
+const FRACTION_DIGITS = 30;
+const LONGEST_CURSOR = 200;
+const DAY_MS = 86_400_000;
+
+/** The cursor of the first fetch. */
+export function initialCursor({ initial }: Incremental, facts: Facts): Cursor | null {
+  if (typeof initial === "number") return { text: String(initial), isNumber: true };
+  const text = initial && fillText(initial, facts);
+  return text ? { text } : null;
+}
+
+/**
+ * A record's value for the cursor. A time that cannot be read, or lies far ahead, gives none: a cursor that is too low
+ * only fetches some records again, while one that is too high loses them.
+ */
+export function cursorOf(record: unknown, field: string, facts: Facts): Cursor | null {
+  const value = valueAt(record, field);
+  const text = textOf(value);
+  if (text === undefined || text.length > LONGEST_CURSOR) return null;
+  if (NUMBER.test(text)) return typeof value === "string" ? { text } : { text, isNumber: true };
+  const time = readInstant(text, facts);
+  const isUsable = time === undefined ? !LIKE_A_DATE.test(text) : time <= facts.now + DAY_MS;
+  return isUsable ? { text } : null;
+}
+
+/** The higher of two cursors. Numbers and times go by value, and outrank other text. */
+export function higher(one: Cursor | null, other: Cursor | null, facts: Facts): Cursor | null {
+  if (!one || !other) return one ?? other;
+  const [first, second] = [rankOf(one, facts), rankOf(other, facts)];
+  if (typeof first === typeof second) return second > first ? other : one;
+  return typeof first === "string" ? other : one;
+}
+
+/** The lower of two cursors, where none is lower than any. */
+export function lower(one: Cursor | null, other: Cursor | null, facts: Facts): Cursor | null {
+  return higher(one, other, facts) === one ? other : one;
+}
+
+/** The cursor that a complete fetch leaves for the next. */
+export function cursorAfter({ field }: Incremental, progress: Progress, facts: Facts): Cursor | null {
+  const { since, highest, ceiling, startedAt } = progress;
+  if (field === undefined) return ceiling === undefined ? { text: new Date(startedAt).toISOString() } : since;
+  return higher(since, ceiling === undefined ? highest : lower(highest, ceiling, facts), facts);
+}
+
+function rankOf({ text }: Cursor, facts: Facts): bigint | number | string {
+  if (!NUMBER.test(text)) return readInstant(text, facts) ?? text;
+  const [whole, fraction = ""] = text.split(".");
+  return BigInt(whole + fraction.padEnd(FRACTION_DIGITS, "0").slice(0, FRACTION_DIGITS));
+}

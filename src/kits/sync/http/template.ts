@@ -1,0 +1,101 @@
+import { configError, type Json, Rejection, shown, suggest } from "../../../index.js";
+import { ExactNumber, type LoadOptions, readInstant, wallTime } from "../load/index.js";
+import { isFields } from "./paths.js";
+
+const NAMES = ["now", "today", "yesterday", "cursor"];
+const TEMPLATE = /\{\{(.*?)\}\}/g;
+const EXPRESSION = /^\s*(\w+)\s*(?:([+-])\s*(\d+)\s*([smhdw]))?\s*(?::(.+?))?\s*$/;
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+const PATTERN_PART = /yyyy|YYYY|MM|dd|DD|HH|mm|ss|SSS|XXX|'([^']*)'/g;
+
+/** The highest value that a complete fetch has seen, as the source wrote it. */
+export type Cursor = { text: string; isNumber?: boolean };
+
+/** What templates stand for. It is the same for every page of a fetch. */
+export interface Facts extends Pick<LoadOptions, "timezone" | "dateOrder"> {
+  now: number;
+  cursor: Cursor | null;
+}
+
+/** Refuses a template, anywhere in the value, that cannot be filled. */
+export function checkTemplates(value: unknown, place: string): void {
+  for (const [whole, expression = ""] of JSON.stringify(textsIn(value)).matchAll(TEMPLATE)) {
+    const [, name] = EXPRESSION.exec(expression) ?? [];
+    if (name === undefined) throw configError(place, `${shown(whole)} is no template like {{today-7d:dd/MM/yyyy}}.`);
+    if (!NAMES.includes(name)) throw configError(place, `${shown(whole)} is unknown. ${suggest(name, NAMES)}`);
+  }
+}
+
+/** Whether a template anywhere in the value stands for the cursor. */
+export function usesCursor(value: unknown): boolean {
+  return textsIn(value).some((text) => /\{\{\s*cursor\b/.test(text));
+}
+
+/** The text with its templates filled. Nothing if it needs a cursor and there is none yet. */
+export function fillText(text: string, facts: Facts, encode = (value: string) => value): string | undefined {
+  if (!facts.cursor && usesCursor(text)) return undefined;
+  return text.replace(TEMPLATE, (_, expression: string) => encode(evaluate(expression, facts)));
+}
+
+/** The value with all its templates filled, and without the members that lack their cursor. */
+export function fill(value: Json | undefined, facts: Facts): unknown {
+  if (value === "{{cursor}}" && facts.cursor?.isNumber) return new ExactNumber(facts.cursor.text);
+  if (typeof value === "string") return fillText(value, facts);
+  if (Array.isArray(value)) return value.map((item) => fill(item, facts)).filter((item) => item !== undefined);
+  if (!isFields(value)) return value;
+  const members = Object.entries(value).map(([name, member]) => [name, fill(member as Json, facts)]);
+  return Object.fromEntries(members.filter(([, member]) => member !== undefined));
+}
+
+/** A time in a pattern such as `dd/MM/yyyy HH:mm`, or as `iso`, `epoch` (seconds) or `epochMs`. */
+export function formatTime(time: number, pattern: string, timezone: string | undefined): string {
+  if (pattern === "iso") return new Date(time).toISOString();
+  if (pattern === "epoch") return String(Math.floor(time / 1000));
+  if (pattern === "epochMs") return String(time);
+  const wholeSecond = Math.floor(time / 1000) * 1000;
+  const wall = wallTime(wholeSecond, timezone);
+  const [year, MM, day, HH, mm, ss] = wall.split(/\D/);
+  const offsetMs = Date.parse(`${wall.replace(" ", "T")}Z`) - wholeSecond;
+  const XXX = (offsetMs < 0 ? "-" : "+") + new Date(Math.abs(offsetMs)).toISOString().slice(11, 16);
+  const SSS = String(time - wholeSecond).padStart(3, "0");
+  const parts: Record<string, string | undefined> = {
+    yyyy: year,
+    YYYY: year,
+    MM,
+    dd: day,
+    DD: day,
+    HH,
+    mm,
+    ss,
+    SSS,
+    XXX,
+  };
+  return pattern.replace(PATTERN_PART, (part, quoted?: string) => quoted ?? parts[part] ?? part);
+}
+
+function evaluate(expression: string, facts: Facts): string {
+  const [, name, sign = "+", amount = "0", unit = "s", pattern] = EXPRESSION.exec(expression) ?? [];
+  const shiftMs = Number(sign + amount) * (UNIT_MS[unit] ?? 0);
+  if (name === "now") return formatTime(facts.now + shiftMs, pattern ?? "iso", facts.timezone);
+  if (name === "cursor") {
+    const text = facts.cursor?.text ?? "";
+    if (shiftMs === 0 && pattern === undefined) return text;
+    const time = readInstant(text, facts);
+    if (time !== undefined) return formatTime(time + shiftMs, pattern ?? "iso", facts.timezone);
+    throw new Rejection("bad-cursor", `{{${expression}}} needs a time, but the cursor is ${shown(text)}.`);
+  }
+  // Days are counted on the calendar, where each has 24 hours whatever the clocks do.
+  const midnight = Date.parse(wallTime(facts.now, facts.timezone).slice(0, 10));
+  const wall = wallTime(midnight + shiftMs - (name === "yesterday" ? 86_400_000 : 0), "UTC");
+  const time = readInstant(wall, facts);
+  return formatTime(
+    time ?? Date.parse(`${wall}Z`),
+    pattern ?? "yyyy-MM-dd",
+    time === undefined ? "UTC" : facts.timezone,
+  );
+}
+
+function textsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return Array.isArray(value) || isFields(value) ? Object.values(value).flatMap(textsIn) : [];
+}

@@ -1,0 +1,19 @@
+export type { SyncInput } from "./fetch/fetch.js";
+export type { Auth, Envelope, OAuth2, Paging } from "./http/options.js";
+export type { SyncPipeline } from "./job.js";
+export * from "./load/public.js";
+export type {
+  AttachmentOptions,
+  ChildOptions,
+  Incremental,
+  JobOptions,
+  Mapping,
+  SourceOptions,
+  SyncOptions,
+} from "./options.js";
+export { type MappingTable, type MappingTableOptions, mappingTable } from "./plan/mapping-table.js";
+export type { AttachmentCounts, EndpointResult, SyncResult } from "./result.js";
+export type { ScheduleTableOptions } from "./schedule/options.js";
+export { scheduleTable } from "./schedule/schedule-table.js";
+export { type EndpointFilter, type EndpointOutcome, listEndpoints } from "./store/outcomes.js";
+export { type SyncKit, sync } from "./sync.js";

@@ -1,0 +1,126 @@
+import { configError, shown } from "../../../index.js";
+import { pick } from "../config/checks.js";
+import type { Settings } from "../config/settings.js";
+import type { Source } from "../config/source.js";
+import { listOf, withValueAt } from "../http/paths.js";
+import type { Asking } from "../http/request.js";
+import { checkTemplates, usesCursor } from "../http/template.js";
+import { LOAD_OPTIONS, type LoadOptions } from "../load/index.js";
+import {
+  type AttachmentOptions,
+  type ChildOptions,
+  type Incremental,
+  type Mapping,
+  SHARED_OPTIONS,
+  type SharedOptions,
+} from "../options.js";
+import { type Entry, samePath, sameTable } from "./entries.js";
+import { findSource } from "./find-source.js";
+
+/** A table that an endpoint feeds. */
+export interface Destination {
+  /** The endpoint's name, with `#Wards` for a nested list. Rejects are kept under it. */
+  label: string;
+  /** The paths of the lists that lead from a record to this table's records. Empty for the record itself. */
+  from: string[];
+  parent?: ChildOptions["parent"];
+  options: LoadOptions;
+}
+
+/** An entry with all of its options. */
+export interface Endpoint {
+  source: Source;
+  asking: Asking;
+  /** Parents before their children. */
+  destinations: Destination[];
+  shared: SharedOptions;
+  after: readonly string[];
+  incremental: Incremental | undefined;
+  attachments: AttachmentOptions | undefined;
+}
+
+/** Lays an entry's options over its source's and the kit's. What does not go together throws `invalid-config`. */
+export function endpointOf(settings: Settings, entry: Entry): Endpoint {
+  const place = `The mapping ${shown(entry.name)}`;
+  if (entry.path === "") throw configError(`The mapping for ${shown(entry.table)}`, "its path is empty.");
+  if (entry.table === "" || entry.nested.some(({ table }) => table === ""))
+    throw configError(place, "it names no table.");
+  checkTemplates(entry.path, place);
+  const mapping = mappingOf(settings, entry);
+  if (!mapping && entry.isConfigured) throw configError(place, "it is no longer in the config.");
+  const { source, path } = findSource(settings.sources, { path: entry.path, source: mapping?.source }, place);
+
+  const own = Object.fromEntries(Object.entries(mapping ?? {}).filter(([, value]) => value !== undefined));
+  const options: Partial<Mapping> = { ...settings.shared, ...source.defaults, ...own };
+  const shared = pick(options, SHARED_OPTIONS);
+  const root =
+    entry.table === null
+      ? []
+      : [{ label: entry.name, from: [], options: { ...pick(options, LOAD_OPTIONS), table: entry.table } }];
+  const nested = entry.nested.map(({ from, table }) => {
+    const label = [entry.name, ...from].join("#");
+    const given = mappingOf(settings, { name: label, path: [entry.path, ...from].join("#"), table }) ?? { path };
+    return { label, from, options: { ...shared, ...pick(given, LOAD_OPTIONS), table } };
+  });
+  const children = childrenOf(options.children, { label: entry.name, from: [] }, shared);
+  const destinations = [...root, ...children, ...nested].sort((one, other) => one.from.length - other.from.length);
+
+  const incremental = options.incremental || undefined;
+  const asking = askingOf(source, path, options);
+  const asksWithCursor = usesCursor([path, asking.headers, asking.params, asking.body]);
+  if (asking.body && asking.method !== "POST") throw configError(place, 'a body needs method: "POST".');
+  if (incremental && !asksWithCursor) throw configError(place, "nothing carries its cursor. Set incremental.param.");
+  if (asksWithCursor && !incremental) throw configError(place, "{{cursor}} needs incremental: { field }.");
+  if (incremental && destinations.some((each) => each.options.missing)) {
+    throw configError(place, "an incremental fetch lacks most rows, so it cannot go with missing.");
+  }
+  return {
+    source,
+    asking,
+    destinations,
+    shared,
+    incremental,
+    after: listOf(options.after),
+    attachments: options.attachments,
+  };
+}
+
+/** The config's mapping for an entry: its own, or one that only adds options to its path. */
+export function mappingOf({ mappings }: Settings, entry: Pick<Entry, "name" | "path" | "table">): Mapping | undefined {
+  const isOwn = ({ name, path, table }: Mapping) =>
+    samePath(name ?? path, entry.name) && sameTable(table, entry.table ?? "");
+  return mappings.find(isOwn) ?? mappings.find(({ path, table }) => table === undefined && samePath(path, entry.path));
+}
+
+function askingOf({ baseUrl, defaults }: Source, path: string, options: Partial<Mapping>): Asking {
+  const { method, paging, incremental } = options;
+  const asking: Asking = {
+    baseUrl,
+    path,
+    method,
+    paging,
+    headers: { ...defaults.headers, ...options.headers },
+    params: { ...defaults.params, ...options.params },
+    envelope: { ...defaults.envelope, ...options.envelope },
+  };
+  const isInherited = options.body === defaults.body;
+  if (method === "POST" || !isInherited) asking.body = { ...defaults.body, ...options.body };
+  if (!incremental || incremental.param === undefined) return asking;
+  if (!asking.body) return { ...asking, params: { ...asking.params, [incremental.param]: "{{cursor}}" } };
+  return { ...asking, body: withValueAt(asking.body, incremental.param, "{{cursor}}") as Asking["body"] };
+}
+
+function childrenOf(
+  children: readonly ChildOptions[] = [],
+  above: Pick<Destination, "label" | "from">,
+  shared: SharedOptions,
+): Destination[] {
+  return children.flatMap((child) => {
+    const here = { label: `${above.label}#${child.from}`, from: [...above.from, child.from] };
+    const options = { ...shared, ...pick(child, LOAD_OPTIONS) };
+    return [
+      { ...here, parent: child.parent, options },
+      ...childrenOf(child.children, here, pick(options, SHARED_OPTIONS)),
+    ];
+  });
+}

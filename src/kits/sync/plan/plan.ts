@@ -1,0 +1,118 @@
+import { MillraceError, Rejection, shown, suggest } from "../../../index.js";
+import type { Job, Settings } from "../config/settings.js";
+import { listOf } from "../http/paths.js";
+import { type Endpoint, endpointOf, mappingOf } from "./endpoint.js";
+import { type Entry, rooted, samePath, sameTable, tableOf } from "./entries.js";
+import { findSource } from "./find-source.js";
+import { bareName, type Reference } from "./foreign-keys.js";
+import { inOrder } from "./order.js";
+
+/** One endpoint of a run. */
+export type Planned = Entry & {
+  /** The places in the plan of the endpoints that must be loaded first. */
+  waitsFor: number[];
+  /** The foreign keys between its own tables. */
+  references: Reference[];
+  /** Why it cannot be fetched. */
+  problem?: string;
+};
+
+interface Candidate {
+  entry: Entry;
+  endpoint?: Endpoint;
+  tables: string[];
+  problem?: string;
+}
+
+/** The endpoints that a job fetches, in order. A bad mapping stays in the plan, to fail alone. */
+export function planOf(
+  settings: Settings,
+  job: Omit<Job, "concurrency">,
+  known: { entries: readonly Entry[]; references: readonly Reference[]; only?: readonly string[] },
+): Planned[] {
+  const all = known.entries.map((entry) => candidateOf(settings, entry));
+  const ofJob = all.filter(({ entry }) => belongs(entry, job, settings));
+  const chosen = known.only ? narrowed(ofJob, known.only) : ofJob;
+  const placesOf = (fits: (other: Candidate) => boolean) =>
+    chosen.flatMap((other, index) => (fits(other) ? index : []));
+
+  const needs = chosen.map(({ endpoint, tables }) => {
+    const parents = known.references
+      .filter(({ table, parentTable }) => tables.includes(table) && !tables.includes(parentTable))
+      .map(({ parentTable }) => parentTable);
+    return {
+      firm: placesOf((other) => endpoint?.after.some((name) => answersTo(other, name)) ?? false),
+      likely: placesOf((other) => other.tables.some((table) => parents.includes(table))),
+    };
+  });
+  return inOrder(needs).map(({ index, waitsFor, isInCircle }) => {
+    const candidate = chosen[index] as Candidate;
+    const { entry, tables } = candidate;
+    const circle = isInCircle ? `The mapping ${shown(entry.name)}: its after leads back to itself.` : undefined;
+    const problem = candidate.problem ?? circle ?? conflictOf(candidate, all, settings);
+    const references = known.references.filter(
+      (each) => tables.includes(each.table) && tables.includes(each.parentTable),
+    );
+    return { ...entry, waitsFor: problem ? [] : waitsFor, references, ...(problem && { problem }) };
+  });
+}
+
+function candidateOf(settings: Settings, entry: Entry): Candidate {
+  try {
+    const endpoint = endpointOf(settings, entry);
+    return { entry, endpoint, tables: endpoint.destinations.map(({ options }) => bareName(options.table)) };
+  } catch (error) {
+    if (!(error instanceof MillraceError)) throw error;
+    return { entry, tables: [bareName(tableOf(entry))], problem: error.message };
+  }
+}
+
+function belongs(
+  entry: Entry,
+  { paths, tables, sources, where }: Omit<Job, "concurrency">,
+  settings: Settings,
+): boolean {
+  const table = tableOf(entry);
+  if (paths && !listOf(paths).some((start) => rooted(entry.path).startsWith(rooted(start)))) return false;
+  if (tables && !listOf(tables).some((name) => sameTable(name, table))) return false;
+  if (where && !where({ path: entry.path, table })) return false;
+  try {
+    const mapping = { path: entry.path, source: mappingOf(settings, entry)?.source };
+    return !sources || listOf(sources).includes(findSource(settings.sources, mapping, entry.name).source.name);
+  } catch {
+    // A mapping without a source would belong to no job, and so never be reported.
+    return true;
+  }
+}
+
+function answersTo({ entry, tables }: Candidate, name: string): boolean {
+  return samePath(entry.name, name) || tables.includes(bareName(name));
+}
+
+function narrowed(candidates: readonly Candidate[], only: readonly string[]): Candidate[] {
+  const unknown = only.find((name) => !candidates.some((each) => answersTo(each, name)));
+  if (unknown === undefined) return candidates.filter((each) => only.some((name) => answersTo(each, name)));
+  const names = candidates.flatMap(({ entry }) => [entry.name, tableOf(entry)]);
+  throw new Rejection(
+    "unknown-endpoint",
+    `This job has no endpoint or table ${shown(unknown)}. ${suggest(unknown, names)}`,
+  );
+}
+
+function conflictOf(candidate: Candidate, all: readonly Candidate[], settings: Settings): string | undefined {
+  const { entry, endpoint } = candidate;
+  const place = `The mapping ${shown(entry.name)}`;
+  for (const { options } of endpoint?.destinations.filter((each) => each.options.missing) ?? []) {
+    const feeders = all.flatMap(({ tables }) => tables.filter((table) => table === bareName(options.table)));
+    if (feeders.length > 1)
+      return `${place}: other mappings fill ${options.table} too, so missing would remove their rows.`;
+  }
+  // A row that `after` names may only be inactive for now.
+  const unknown =
+    settings.tables.length === 0 && endpoint?.after.find((name) => !all.some((each) => answersTo(each, name)));
+  if (!unknown) return undefined;
+  return `${place}: after names ${shown(unknown)}, which no mapping fills. ${suggest(
+    unknown,
+    all.flatMap(({ tables }) => tables),
+  )}`;
+}

@@ -1,0 +1,49 @@
+import type { Client, Message } from "../../../index.js";
+import type { Tables } from "../store/tables.js";
+
+/** What the scanners of all processes know together. Of two that change a note they both read, only one succeeds. */
+export class Notes {
+  readonly #app: Client;
+  readonly #scope: string;
+  readonly #read: Map<string, { version: number; state: string }>;
+
+  private constructor(app: Client, scope: string, rows: readonly Tables["sync_scans"][]) {
+    this.#app = app;
+    this.#scope = scope;
+    this.#read = new Map(rows.map((row) => [row.id, row]));
+  }
+
+  static async read(app: Client, scope: string): Promise<Notes> {
+    const rows = await app.store.db<Tables>().selectFrom("sync_scans").selectAll().where("scope", "=", scope).execute();
+    return new Notes(app, scope, rows);
+  }
+
+  get ids(): string[] {
+    return [...this.#read.keys()];
+  }
+
+  get<State extends object>(id: string): Partial<State> {
+    return JSON.parse(this.#read.get(id)?.state ?? "{}");
+  }
+
+  /** Replaces a note and raises the alert, unless another scanner has changed it first. Tells whether it did. */
+  async set<State extends object>(id: string, next: Partial<State>, alert?: Message): Promise<boolean> {
+    const before = this.#read.get(id)?.version ?? 0;
+    const row = { version: before + 1, state: JSON.stringify(next) };
+    const isSaved = await this.#app.store.transaction(async (tx) => {
+      const saved = await tx
+        .db<Tables>()
+        .insertInto("sync_scans")
+        .values({ scope: this.#scope, id, ...row })
+        .onConflict((conflict) =>
+          conflict.columns(["scope", "id"]).doUpdateSet(row).where("sync_scans.version", "=", before),
+        )
+        .returning("id")
+        .executeTakeFirst();
+      if (saved && alert) await tx.alert(alert);
+      return saved !== undefined;
+    });
+    if (isSaved) this.#read.set(id, row);
+    return isSaved;
+  }
+}

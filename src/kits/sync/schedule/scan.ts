@@ -1,0 +1,111 @@
+import { type Client, hasEnded } from "../../../index.js";
+import type { Session } from "../load/index.js";
+import { readFlag } from "./flag.js";
+import { FLAG_NOTE, isForeign, takeFlag, tidyFlag } from "./flag-keeper.js";
+import { Notes } from "./notes.js";
+import type { TableSettings } from "./options.js";
+import { type JobRow, readRows } from "./rows.js";
+
+/** What the ledger knows of a row. */
+interface RowNote {
+  /** How many of its runs have ended. It is part of the next run's cause, so all scanners start the same one. */
+  turn: number;
+  /** Its run whose end has not been written back yet. */
+  runId: string;
+  /** The exact time behind `last_run` while that still reads `written`, for a column that keeps only the day. */
+  endedAt: number;
+  written: string;
+  /** What has been reported of it. */
+  problem: string;
+}
+
+/** What a scan leaves to wait for. */
+export interface Scan {
+  running: string[];
+  /** When the next row falls due. */
+  nextDue: number;
+  /** The other system's flag, if it holds back a row that is due. */
+  blockedBy?: string;
+  /** What kept single rows from being dealt with. */
+  errors: Error[];
+}
+
+/** Writes back the runs that have ended, and starts those that are due. Any number of processes may do so at once. */
+export async function scan(app: Client, settings: TableSettings): Promise<Scan> {
+  // Read before the rows: a note that says a run has ended then always comes with that run's `last_run`.
+  const notes = await Notes.read(app, settings.scope);
+  return settings.database.use((session) => scanRows(app, settings, notes, session));
+}
+
+async function scanRows(app: Client, settings: TableSettings, notes: Notes, session: Session): Promise<Scan> {
+  const rows = await readRows(
+    session,
+    settings,
+    app.pipelines.map(({ name }) => name),
+  );
+  const errors: Error[] = [];
+  const alone = (label: string, work: Promise<unknown>) =>
+    work.catch((error) => errors.push(new Error(`${label}: ${error?.message ?? error}`)));
+  const noteOf = (id: string) => notes.get<RowNote>(id);
+  const turnOf = (id: string) => `${settings.scope} ${id} ${noteOf(id).turn ?? 0}`;
+  const busy = () => notes.ids.filter((id) => id !== FLAG_NOTE && noteOf(id).runId !== undefined);
+
+  const running: string[] = [];
+  for (const id of busy()) {
+    const row = rows.find((each) => each.id === id);
+    await alone(row?.label ?? "A deleted row", settle(app, notes, id, row, running));
+  }
+  for (const row of rows) await report(app, notes, row);
+
+  const now = app.clock.now();
+  const idle = rows.filter(({ id, job }) => job && !busy().includes(id));
+  const timed = idle.map((row) => ({ row, at: dueAt(row, noteOf(row.id)) })).sort((one, other) => one.at - other.at);
+  const due = timed.filter(({ at }) => at <= now).map(({ row }) => row);
+  const flag = settings.flag && (await readFlag(session, settings.flag));
+  // A run that has ended gives the flag back, even while its `last_run` cannot be written.
+  const live = busy().filter((id) => running.includes(noteOf(id).runId ?? ""));
+  if (flag) await tidyFlag(flag, notes, [...live, ...due.map(({ id }) => id)].map(turnOf), now);
+
+  for (const { id, job, label } of due) {
+    if (!job || (flag && !(await takeFlag(flag, notes, turnOf(id), now)))) continue;
+    const start = async () => {
+      const run = await app.submit(job.pipeline, { lock: settings.lock, cause: { key: turnOf(id), keep: "30d" } });
+      await notes.set<RowNote>(id, { ...noteOf(id), runId: run.id });
+      running.push(run.id);
+    };
+    await alone(label, start());
+  }
+  const blockedBy = flag && due.length > 0 && isForeign(flag, notes) ? flag.label : undefined;
+  return { running, errors, blockedBy, nextDue: timed.find(({ at }) => at > now)?.at ?? Number.POSITIVE_INFINITY };
+}
+
+/** Adds the row's run to `running` or, if it has ended in any way, writes `last_run`. */
+async function settle(
+  app: Client,
+  notes: Notes,
+  id: string,
+  row: JobRow | undefined,
+  running: string[],
+): Promise<void> {
+  const { runId = "", turn = 0, problem } = notes.get<RowNote>(id);
+  const run = await app.get(runId);
+  if (run && !hasEnded(run.status)) return void running.push(runId);
+  const endedAt = run ? Date.parse(run.updatedAt) : app.clock.now();
+  const written = await row?.writeLastRun(endedAt);
+  if (row && written !== undefined) row.lastRunText = written;
+  await notes.set<RowNote>(id, { turn: turn + 1, endedAt, written, problem });
+}
+
+/** Tells of a bad row once, and again only if its fault changes. */
+async function report(app: Client, notes: Notes, { id, label, problem }: JobRow): Promise<void> {
+  const note = notes.get<RowNote>(id);
+  if (note.problem === problem) return;
+  const alert = problem === undefined ? undefined : { title: `${label} cannot run`, text: problem };
+  if ((await notes.set<RowNote>(id, { ...note, problem }, alert)) && alert) app.log.warn(`${alert.title}. ${problem}`);
+}
+
+function dueAt({ job, lastRunText }: JobRow, { written, endedAt }: Partial<RowNote>): number {
+  const lastRun = written === lastRunText && written !== "" ? endedAt : job?.lastRun;
+  if (lastRun === null || lastRun === undefined) return 0;
+  return job?.timetable.next(lastRun) ?? Number.POSITIVE_INFINITY;
+}

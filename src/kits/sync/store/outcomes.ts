@@ -1,0 +1,100 @@
+import {
+  type Client,
+  hasEnded,
+  MillraceError,
+  type Page,
+  type PageOptions,
+  shown,
+  type Transaction,
+} from "../../../index.js";
+import type { EndpointResult } from "../result.js";
+import { idOf, type Tables } from "./tables.js";
+
+/** Every status that an endpoint can be listed with. */
+export const ENDPOINT_STATUSES = ["success", "partial", "error", "running", "retrying"] as const;
+
+const DEFAULT_LIMIT = 1000;
+
+/** An endpoint's latest fetch. Times are ISO 8601. */
+export type EndpointOutcome = Omit<EndpointResult, "status"> & {
+  job: string;
+  /** Null where the mapping fits no source. */
+  source: string | null;
+  status: (typeof ENDPOINT_STATUSES)[number];
+  runId: string;
+  startedAt: string;
+  updatedAt: string;
+  /** When it last ended as `success` or `partial`. */
+  lastSuccessAt: string | null;
+  /** What its next incremental fetch asks with. */
+  cursor: string | null;
+};
+
+/** Which endpoints to list. */
+export interface EndpointFilter extends PageOptions {
+  /** One job's name, or several. */
+  job?: string | readonly string[];
+  status?: EndpointOutcome["status"];
+}
+
+/** What is stored of an outcome. */
+export type Outcome = Omit<EndpointOutcome, "updatedAt" | "lastSuccessAt">;
+
+/** Replaces an endpoint's outcome. */
+export async function saveOutcome(tx: Transaction, outcome: Outcome): Promise<void> {
+  const isGood = outcome.status === "success" || outcome.status === "partial";
+  const row = { outcome: JSON.stringify(outcome), updated_at: tx.now, ...(isGood && { succeeded_at: tx.now }) };
+  await tx
+    .db<Tables>()
+    .insertInto("sync_outcomes")
+    .values({ pipeline: outcome.job, id: idOf(outcome.endpoint, outcome.table), ...row })
+    .onConflict((conflict) => conflict.columns(["pipeline", "id"]).doUpdateSet(row))
+    .execute();
+}
+
+/** Forgets the endpoints that are no longer among a job's. */
+export async function keepOutcomes(
+  tx: Transaction,
+  job: string,
+  endpoints: readonly [name: string, table: string][],
+): Promise<void> {
+  const kept = ["", ...endpoints.map((endpoint) => idOf(...endpoint))];
+  await tx.db<Tables>().deleteFrom("sync_outcomes").where("pipeline", "=", job).where("id", "not in", kept).execute();
+}
+
+/** Each endpoint's latest outcome, by job and then by name. */
+export async function listEndpoints(app: Client, filter: EndpointFilter = {}): Promise<Page<EndpointOutcome>> {
+  const start = Number(filter.cursor ?? 0);
+  if (!Number.isSafeInteger(start) || start < 0) {
+    throw new MillraceError("invalid-input", `${shown(filter.cursor)} is not a cursor that this list gave.`);
+  }
+  const jobs = filter.job === undefined ? app.pipelines.map(({ name }) => name) : [filter.job].flat();
+  const rows = await app.store
+    .db<Tables>()
+    .selectFrom("sync_outcomes")
+    .selectAll()
+    .where("pipeline", "in", ["", ...jobs])
+    .execute();
+  const outcomes = await Promise.all(rows.map((row) => outcomeIn(row, app)));
+  const sortKey = ({ job, endpoint, table }: EndpointOutcome) => [job, endpoint, table].join("\0");
+  const found = outcomes
+    .filter(({ status }) => filter.status === undefined || status === filter.status)
+    .sort((one, other) => (sortKey(one) < sortKey(other) ? -1 : 1));
+  const end = start + (filter.limit ?? DEFAULT_LIMIT);
+  return { items: found.slice(start, end), nextCursor: end < found.length ? String(end) : null };
+}
+
+async function outcomeIn(row: Tables["sync_outcomes"], app: Client): Promise<EndpointOutcome> {
+  const iso = (time: number) => new Date(Number(time)).toISOString();
+  const stored: Outcome = JSON.parse(row.outcome);
+  const outcome = {
+    ...stored,
+    updatedAt: iso(row.updated_at),
+    lastSuccessAt: row.succeeded_at === null ? null : iso(row.succeeded_at),
+  };
+  if (outcome.status !== "running" && outcome.status !== "retrying") return outcome;
+  const run = await app.get(outcome.runId);
+  const isCutShort = !run || (hasEnded(run.status) && run.status !== "succeeded");
+  const message = `Its run ${run?.status === "failed" ? "failed" : "was cancelled"} before the last page.`;
+  return isCutShort ? { ...outcome, status: "error", message } : outcome;
+}

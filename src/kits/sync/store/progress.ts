@@ -1,0 +1,119 @@
+import type { Database, Transaction } from "../../../index.js";
+import type { Contents } from "../http/envelope.js";
+import type { Position } from "../http/paging.js";
+import type { Cursor } from "../http/template.js";
+import type { LoadResult } from "../load/index.js";
+import type { AttachmentCounts } from "../result.js";
+import type { Tables } from "./tables.js";
+
+const KEPT_MS = 30 * 86_400_000;
+
+/** A row of failures. */
+export interface Failing {
+  since: number;
+  tries: number;
+}
+
+/** The checkpoint of one endpoint's fetch, saved after each page. */
+export interface Progress {
+  fetchId: string;
+  startedAt: number;
+  /** The cursor that it asks with. */
+  since: Cursor | null;
+  /** The page to fetch next, unless `isFetched`. */
+  position: Position;
+  isFetched: boolean;
+  pageCount: number;
+  fetched: number;
+  total?: Contents["total"];
+  /** Marks of earlier pages and positions, each with its page's number. */
+  marks: [mark: string, page: number][];
+  highest: Cursor | null;
+  /** The cursor may go no further, so that a file which failed is asked for again. Null keeps it where it was. */
+  ceiling?: Cursor | null;
+  /** By the label and table of each destination. */
+  results: Record<string, LoadResult>;
+  attachments?: AttachmentCounts & { firstFailure?: string };
+  warnings: string[];
+  /** The failures at the present page. Being throttled and being down are counted apart. */
+  failing?: Partial<Record<"throttled" | "down", Failing>>;
+}
+
+/** One attempt at one endpoint of a run. */
+export interface Claim {
+  runId: string;
+  item: number;
+  holder: string;
+}
+
+/** Makes this attempt the only one that may save, and returns what earlier ones saved. */
+export async function claimProgress(tx: Transaction, { runId, item, holder }: Claim): Promise<Progress | null> {
+  const row = await tx
+    .db<Tables>()
+    .insertInto("sync_progress")
+    .values({ run_id: runId, item, holder, progress: "null", is_done: 0, updated_at: tx.now })
+    .onConflict((conflict) => conflict.columns(["run_id", "item"]).doUpdateSet({ holder }))
+    .returning("progress")
+    .executeTakeFirstOrThrow();
+  return JSON.parse(row.progress);
+}
+
+/** Saves the checkpoint. Null makes the next attempt start from the first page. */
+export async function saveProgress(
+  tx: Transaction,
+  { runId, item, holder }: Claim,
+  progress: Progress | null,
+): Promise<void> {
+  const saved = await tx
+    .db<Tables>()
+    .updateTable("sync_progress")
+    .set({ progress: JSON.stringify(progress), updated_at: tx.now })
+    .where((row) => row.and({ run_id: runId, item, holder }))
+    .returning("item")
+    .executeTakeFirst();
+  if (!saved) throw new Error("Another attempt has taken this endpoint over.");
+}
+
+/** Lets the endpoints that wait for this one go on. */
+export async function markDone(tx: Transaction, { runId, item }: Claim): Promise<void> {
+  const done = { progress: "null", is_done: 1, updated_at: tx.now };
+  await tx
+    .db<Tables>()
+    .updateTable("sync_progress")
+    .set(done)
+    .where((row) => row.and({ run_id: runId, item }))
+    .execute();
+}
+
+/** The places in a run's plan of the endpoints that are loaded. */
+export async function doneItems(store: Database, runId: string): Promise<Set<number>> {
+  const done = store.db<Tables>().selectFrom("sync_progress").select("item");
+  return new Set((await done.where((row) => row.and({ run_id: runId, is_done: 1 })).execute()).map(({ item }) => item));
+}
+
+/** Deletes this run's checkpoints, and those of failed runs that nobody has retried for long. */
+export async function clearProgress(tx: Transaction, runId: string): Promise<void> {
+  const isOld = tx.now - KEPT_MS;
+  await tx
+    .db<Tables>()
+    .deleteFrom("sync_progress")
+    .where((row) => row.or([row("run_id", "=", runId), row("updated_at", "<", isOld)]))
+    .execute();
+}
+
+/** An endpoint's last complete fetch. */
+export async function lastFetch(store: Database, id: string): Promise<{ cursor: Cursor | null; completedAt: number }> {
+  const row = await store.db<Tables>().selectFrom("sync_cursors").selectAll().where("id", "=", id).executeTakeFirst();
+  return { cursor: JSON.parse(row?.cursor ?? "null"), completedAt: Number(row?.completed_at ?? 0) };
+}
+
+/** Notes a complete fetch, with the cursor for the next. */
+export async function completeFetch(tx: Transaction, id: string, cursor: Cursor | null): Promise<void> {
+  const row = { cursor: JSON.stringify(cursor), completed_at: tx.now };
+  await tx
+    .db<Tables>()
+    .insertInto("sync_cursors")
+    .values({ id, ...row })
+    .onConflict((conflict) => conflict.column("id").doUpdateSet(row))
+    .execute();
+}

@@ -1,0 +1,52 @@
+import { createHash } from "node:crypto";
+import { sql } from "kysely";
+import type { Migration } from "../../../index.js";
+
+/** The kit's tables in the ledger's database. Text from outside is kept as JSON, and found by its `idOf`. */
+export interface Tables {
+  /** How far each endpoint of an unfinished run has come. `holder` names the attempt that may write. */
+  sync_progress: {
+    run_id: string;
+    item: number;
+    holder: string;
+    progress: string;
+    is_done: number;
+    updated_at: number;
+  };
+  /** Each endpoint's last complete fetch, whichever job made it. */
+  sync_cursors: { id: string; cursor: string; completed_at: number };
+  /** The latest outcome of each endpoint of each job. */
+  sync_outcomes: { pipeline: string; id: string; outcome: string; succeeded_at: number | null; updated_at: number };
+  /** When a source with a rate limit may next be asked. */
+  sync_turns: { id: string; next_at: number };
+  /** The state of its record when a file was last downloaded. */
+  sync_downloads: { id: string; fingerprint: string };
+  /** What a schedule table's scanners share, for each row and for the lock flag. */
+  sync_scans: { scope: string; id: string; version: number; state: string };
+}
+
+/** A short key for these values. */
+export function idOf(...parts: unknown[]): string {
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32);
+}
+
+/** The kit's schema, oldest change first. */
+export const migrations: readonly Migration[] = [
+  async (tx) => {
+    const key = tx.dialect === "postgres" ? 'text collate "C" not null' : "text not null";
+    const statements = [
+      `create table sync_progress (
+        run_id ${key}, item integer not null, holder text not null, progress text not null, is_done integer not null,
+        updated_at bigint not null, primary key (run_id, item))`,
+      `create table sync_cursors (id ${key} primary key, cursor text not null, completed_at bigint not null)`,
+      `create table sync_outcomes (
+        pipeline ${key}, id ${key}, outcome text not null, succeeded_at bigint, updated_at bigint not null,
+        primary key (pipeline, id))`,
+      `create table sync_turns (id ${key} primary key, next_at bigint not null)`,
+      `create table sync_downloads (id ${key} primary key, fingerprint text not null)`,
+      `create table sync_scans (
+        scope ${key}, id ${key}, version integer not null, state text not null, primary key (scope, id))`,
+    ];
+    for (const statement of statements) await sql.raw(statement).execute(tx.db());
+  },
+];
