@@ -285,6 +285,10 @@ CREATE TABLE logs (
   primary key (run_id, id)
 ) strict;
 
+CREATE INDEX runs_unsuccessful on runs (pipeline, status, id) where status = 'failed' or status = 'cancelled';
+
+CREATE INDEX alerts_by_pipeline on alerts (pipeline, id);
+
 CREATE INDEX runs_dead on runs (id) where status = 'failed' and dismissed_at is null;
 
 CREATE INDEX runs_dead_by_cause on runs (pipeline, error_step, error_code, id) where status = 'failed' and dismissed_at is null;

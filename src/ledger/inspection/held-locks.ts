@@ -8,6 +8,8 @@ import { IS_PARKED } from "./conditions.js";
 const LINE_SHOWN = 10;
 
 interface TurnRow {
+  key: string;
+  turns: number;
   id: string;
   lock: string;
   pipeline: string;
@@ -26,26 +28,27 @@ export async function readLocks(
     ? sql`exists (
         select 1 from lock_turns o where o.lock = g.key and (select pipeline from runs where id = o.run_id) ${oneOf(pipelines)})`
     : sql`true`;
-  const lines = await reader.all<{ key: string; turns: number; lastShown: number }>(sql`
-    select g.key, g.turns,
-      (select max(turn) from (select turn from lock_turns where lock = g.key order by turn limit ${LINE_SHOWN + 1}) f) as last_shown
-    from (select lock as key, count(*) as turns from lock_turns where lock > ${after} group by lock order by lock) g
-    where ${isChosen} order by g.key limit ${limit}`);
+  const rows = await reader.all<TurnRow>(sql`
+    select p.key, p.turns, r.id, r.lock, r.pipeline, r.status, r.steps, r.created_at,
+      (select position from tasks where run_id = r.id and item = ${HEAD}) as position
+    from (
+      select g.key, g.turns,
+        (select max(turn) from (select turn from lock_turns where lock = g.key order by turn limit ${LINE_SHOWN + 1}) f) as last
+      from (select lock as key, count(*) as turns from lock_turns where lock > ${after} group by lock order by lock) g
+      where ${isChosen} order by g.key limit ${limit}
+    ) p cross join lock_turns l cross join runs r
+    where l.lock = p.key and l.turn <= p.last and r.id = l.run_id order by p.key, l.turn`);
 
-  const locks = [];
-  for (const { key, turns, lastShown } of lines) {
-    const [first, ...rest] = await reader.all<TurnRow>(sql`
-      select r.id, r.lock, r.pipeline, r.status, r.steps, r.created_at,
-        (select position from tasks where run_id = r.id and item = ${HEAD}) as position
-      from lock_turns l join runs r on r.id = l.run_id where l.lock = ${key} and l.turn <= ${lastShown} order by l.turn`);
-    // It may have been freed since it was counted.
-    if (!first) continue;
-    const isShown = ({ pipeline }: TurnRow) => pipelines?.includes(pipeline) ?? true;
-    const holder = isShown(first) ? { ...toTurn(first), failed: first.status === "failed" } : null;
-    const line = rest.filter(isShown).map(toTurn);
-    locks.push({ key, lock: { name: JSON.parse(first.lock), holder, waiting: turns - 1, line } });
+  const locks = new Map<string, HeldLock>();
+  for (const row of rows) {
+    const turn = (pipelines?.includes(row.pipeline) ?? true) ? toTurn(row) : null;
+    const known = locks.get(row.key);
+    if (!known) {
+      const holder = turn && { ...turn, failed: row.status === "failed" };
+      locks.set(row.key, { name: JSON.parse(row.lock), holder, waiting: row.turns - 1, line: [] });
+    } else if (turn) known.line.push(turn);
   }
-  return locks;
+  return [...locks].map(([key, lock]) => ({ key, lock }));
 }
 
 /** The lock that the pipe's runs have waited for the longest, and its holder. */

@@ -29,6 +29,8 @@ export const monitoring = ({ id, int, big, plain }: Words): string => `
     primary key (run_id, id)
   ) ${plain};
 
+  create index runs_unsuccessful on runs (pipeline, status, id) where status = 'failed' or status = 'cancelled';
+  create index alerts_by_pipeline on alerts (pipeline, id);
   create index runs_dead on runs (id) where status = 'failed' and dismissed_at is null;
   create index runs_dead_by_cause on runs (pipeline, error_step, error_code, id) where status = 'failed' and dismissed_at is null;
   create index tasks_parked on tasks (state, pipe, queued_at) where state <> 'running' and state <> 'ready' and state <> 'halted';

@@ -1,5 +1,5 @@
 import type { RunLedger, RunQuery, RunReport, RunState } from "../../engine/contracts/ledger.js";
-import { hasEnded, type Run } from "../../engine/run.js";
+import { type EndStatus, hasEnded, type Run, type RunStatus } from "../../engine/run.js";
 import type { FailureRecord } from "../../engine/state/changes.js";
 import { HEAD } from "../../engine/state/task.js";
 import type { Driver } from "../sql/driver.js";
@@ -16,7 +16,7 @@ const RESULT = sql`
 /** What the run of the head task `t` is waiting for, or null. Lists filter by it, so it is worked out in SQL. */
 function waitReason(now: number): Query {
   const isUnserved = sql`
-    t.changed_at <= ${now - NO_WORKER_AFTER_MS} and t.pipe not in (select pipe from workers where expires_at > ${now})`;
+    t.changed_at <= ${now - NO_WORKER_AFTER_MS} and ${isUnservedPipe(now)}`;
   const hasItems = (state: string) => sql`
     exists (select 1 from tasks i where i.run_id = t.run_id and i.item >= 0 and i.state = ${state})`;
   return sql`case t.state
@@ -39,6 +39,27 @@ function unfinishedStatus(now: number): Query {
     else 'running' end`;
 }
 
+/** A cheap first test of the head task `t`, which lets a list pass quickly over a large backlog of others. */
+function mayHaveStatus(status: Exclude<RunStatus, EndStatus>, now: number): Query {
+  return {
+    queued: sql`t.state = 'ready' and t.started_at is null`,
+    running: sql`(t.started_at is not null or t.position > 0) and t.state <> 'halted' and t.state <> 'stopping'`,
+    waiting: sql`case t.state when 'ready' then ${isUnservedPipe(now)} else t.state <> 'halted' and t.state <> 'stopping' end`,
+  }[status];
+}
+
+function isUnservedPipe(now: number): Query {
+  return sql`t.pipe not in (select pipe from workers where expires_at > ${now})`;
+}
+
+/** Tells by the name of the task's pipe, which spares reading its run. A slash sorts just after a dot. */
+function isOfPipelines(pipelines: readonly string[]): Query {
+  return pipelines.reduce(
+    (any, name) => sql`(${any} or (t.pipe > ${`${name}.`} and t.pipe < ${`${name}/`}))`,
+    sql`false`,
+  );
+}
+
 /** The ids of the runs that a query asks for, newest first. */
 function selectIds(query: RunQuery, now: number): Query {
   const { pipeline, caller, ids, step, code, before, deadOnly, limit } = query;
@@ -56,8 +77,8 @@ function selectIds(query: RunQuery, now: number): Query {
     // Unfinished runs are found through their head tasks, which are few however many runs have ended.
     return sql`
       select r.id from tasks t cross join runs r
-      where r.id = t.run_id and t.item = ${HEAD} and t.state not in ('halted', 'stopping')
-        and ${unfinishedStatus(now)} = ${status} and ${allOf([...filters, before !== undefined && sql`t.run_id < ${before}`])}
+      where ${mayHaveStatus(status, now)} and t.item = ${HEAD} and ${pipelines ? isOfPipelines(pipelines) : sql`true`}
+        and r.id = t.run_id and ${unfinishedStatus(now)} = ${status} and ${allOf([...filters, before !== undefined && sql`t.run_id < ${before}`])}
       order by t.run_id desc limit ${limit}`;
   }
   // The status is written out, since a partial index serves only a query that names its condition.
