@@ -44,7 +44,7 @@ export function announcing(catalogue: Catalogue): Sequel {
     const entry = catalogue.find(announcerOf(run.pipeline));
     if (!entry) return undefined;
     const ended: Ended = { id: run.id, status, at: new Date(now).toISOString(), error: error ?? undefined };
-    const facts = factsOf(entry, newId(), JSON.stringify(ended));
+    const facts = { ...factsOf(entry, newId(), JSON.stringify(ended)), trace: run.trace };
     return { run: facts, caller: null, delayMs: 0, backlogLimit: Number.POSITIVE_INFINITY };
   };
 }

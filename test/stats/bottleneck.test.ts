@@ -2,8 +2,9 @@ import { setImmediate } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { pipeline } from "../../src/index.js";
 import { fakeClock } from "../support/fake-clock.js";
+import { tempFolder } from "../support/folders.js";
 import { range } from "../support/runs.js";
-import { setups, startApp } from "../support/setups.js";
+import { startApp } from "../support/setups.js";
 
 const TICK_MS = 100;
 
@@ -11,7 +12,7 @@ const TICK_MS = 100;
  * Steps of 100, 800 and 100 ms on a clock that stands still until the engine has done all it can, so the figures do not
  * depend on how busy the machine is. `npm run bench -- advice` does the same in real time.
  */
-async function startLine(setup, options, { runs = 200, lock = undefined, only = undefined } = {}) {
+async function startLine(options, { runs = 200, lock = undefined, only = undefined } = {}) {
   const clock = fakeClock({ frozen: true });
   let sleeping = 0;
   const taking = (milliseconds) => () =>
@@ -26,7 +27,7 @@ async function startLine(setup, options, { runs = 200, lock = undefined, only = 
     .step("first", options.first ?? {}, taking(100))
     .step("middle", options.middle ?? {}, taking(800))
     .step("last", options.last ?? {}, taking(100));
-  const app = await startApp(await setup.site(), { pipelines: [line], clock, lease: "10000d" }, { only });
+  const app = await startApp({ dataDir: tempFolder() }, { pipelines: [line], clock, lease: "10000d" }, { only });
   await Promise.all(range(runs).map(() => app.submit(line, { lock })));
   const read = async () => (await app.stats()).pipelines[0];
 
@@ -53,13 +54,13 @@ async function startLine(setup, options, { runs = 200, lock = undefined, only = 
 }
 
 /** The runs a second that succeed once the line is full. */
-async function throughput(setup, options) {
-  const after = await startLine(setup, options);
+async function throughput(options) {
+  const after = await startLine(options);
   const warm = await after(1500);
   return ((await after(4000)).runs.succeeded - warm.runs.succeeded) / 4;
 }
 
-describe.each(setups.slice(0, 1))("the bottleneck on $name", (setup) => {
+describe("the bottleneck", () => {
   test.each([
     {
       cause: "slots",
@@ -74,15 +75,15 @@ describe.each(setups.slice(0, 1))("the bottleneck on $name", (setup) => {
     },
     { cause: "rate-limit", step: "last", options: (max = 4) => ({ last: { rateLimit: { max, per: "900ms" } } }) },
   ])("is $cause at the $step step, and its advice brings what it predicts", async ({ cause, step, options }) => {
-    const { bottleneck } = await (await startLine(setup, options()))(2500);
+    const { bottleneck } = await (await startLine(options()))(2500);
     expect(bottleneck).toMatchObject({ step, cause });
     const { to, perSecond } = bottleneck.advice;
     expect(perSecond).toBeGreaterThan(1.5 * bottleneck.perSecond);
-    expect(Math.abs((await throughput(setup, options(to))) / perSecond - 1)).toBeLessThan(0.25);
+    expect(Math.abs((await throughput(options(to))) / perSecond - 1)).toBeLessThan(0.25);
   });
 
   test("is a lock, with its name and holder", async () => {
-    const { bottleneck } = await (await startLine(setup, {}, { runs: 20, lock: "ledger" }))(1500);
+    const { bottleneck } = await (await startLine({}, { runs: 20, lock: "ledger" }))(1500);
     expect(bottleneck).toMatchObject({
       cause: "lock",
       waiting: 18,
@@ -93,12 +94,12 @@ describe.each(setups.slice(0, 1))("the bottleneck on $name", (setup) => {
   });
 
   test("is a step that no worker serves", async () => {
-    const { bottleneck } = await (await startLine(setup, {}, { runs: 5, only: ["line.first", "line.last"] }))(1200);
+    const { bottleneck } = await (await startLine({}, { runs: 5, only: ["line.first", "line.last"] }))(1200);
     expect(bottleneck.message).toBe("No worker serves middle, and 5 runs wait. Start one that has this step.");
   });
 
   test("is none while the steps keep up, though the narrowest is known", async () => {
-    const stats = await (await startLine(setup, {}, { runs: 5 }))(1000);
+    const stats = await (await startLine({}, { runs: 5 }))(1000);
     expect(stats).toMatchObject({ bottleneck: null, ceiling: { step: "middle", perSecond: 40 } });
   });
 });

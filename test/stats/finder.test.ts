@@ -1,8 +1,13 @@
-import { describe, expect, test } from "vitest";
+import fc from "fast-check";
+import { describe, expect, test, vi } from "vitest";
 import { findBottleneck, findCeiling } from "../../src/engine/monitor/finder.js";
+import { addHistogram, emptyHistogram, observe, percentiles } from "../../src/engine/monitor/histogram.js";
 import { Period } from "../../src/engine/monitor/period.js";
+import { sparingCensus } from "../../src/engine/monitor/sparing-census.js";
 import { emptyTally } from "../../src/engine/monitor/tally.js";
 import { inWords } from "../../src/engine/monitor/wording.js";
+import { fakeClock } from "../support/fake-clock.js";
+import { range } from "../support/runs.js";
 
 const CALM = {
   hasItems: false,
@@ -68,6 +73,11 @@ describe("the finder", () => {
     expect(findBottleneck([limited], 0)).toMatchObject({ cause: "slots", advice: { to: 4 } });
   });
 
+  test("blames a rate limit that is caught between two uses", () => {
+    const paced = calm("a", 10, 32, { waiting: 50, oldestMs: 9000, rateLimit: { max: 1, perMs: 200 }, perSecond: 4.8 });
+    expect(findBottleneck([paced], 0)).toMatchObject({ cause: "rate-limit", perSecond: 5 });
+  });
+
   test("blames a quota that another step spends", () => {
     const starved = calm("a", 10, 32, {
       waiting: 50,
@@ -100,4 +110,32 @@ test("a burst, or a stream that has stopped, is not taken for arrivals to come",
       "p",
     ).ongoingArrivals;
   expect([arrivals([0, 200], 1000), arrivals([0, 10_000], 11_000), arrivals([0, 10_000], 20_000)]).toEqual([0, 10, 0]);
+});
+
+test("the counts of a large ledger are reused for a while, and those of a small one never", async () => {
+  const clock = fakeClock({ frozen: true });
+  async function countsTaken(runs) {
+    const census = vi.fn(async () => ({ unfinished: new Map([["p", runs]]), dead: new Map() }));
+    const take = sparingCensus({ census }, clock);
+    for (const _ of range(6)) await take().then(() => clock.advance(1000));
+    return census.mock.calls.length;
+  }
+  expect([await countsTaken(20_000), await countsTaken(300_000)]).toEqual([6, 2]);
+});
+
+test("a percentile is within one bucket of the true one, however the times were shared between processes", () => {
+  const times = fc.array(fc.integer({ min: 1, max: 1e8 }), { minLength: 1 });
+  fc.assert(
+    fc.property(times, times, (ours, theirs) => {
+      const [sum, other] = [emptyHistogram(), emptyHistogram()];
+      for (const time of ours) observe(sum, time);
+      for (const time of theirs) observe(other, time);
+      addHistogram(sum, JSON.parse(JSON.stringify(other)));
+      const sorted = [...ours, ...theirs].sort((a, b) => a - b);
+      for (const [name, share] of Object.entries({ p50: 0.5, p95: 0.95 })) {
+        const ratio = percentiles(sum)[name] / sorted[Math.ceil(share * sorted.length) - 1];
+        expect(Math.max(ratio, 1 / ratio)).toBeLessThan(1.16);
+      }
+    }),
+  );
 });

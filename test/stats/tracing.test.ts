@@ -4,7 +4,8 @@ import path from "node:path";
 import { context, propagation, trace } from "@opentelemetry/api";
 import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-node";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { pipeline, serve } from "../../src/index.js";
+import { pipeline, schedule, serve } from "../../src/index.js";
+import { DAY } from "../support/fake-clock.js";
 import { finish, startNew } from "../support/runs.js";
 import { openApp, setups } from "../support/setups.js";
 
@@ -87,6 +88,15 @@ test("in the library the active span is the parent, and other runs stay out of i
     const children = finished().filter((span) => span.parentSpanContext?.spanId === submit.spanContext().spanId);
     expect(children.map(({ name }) => name)).toEqual(["relay.first", "relay.second"]);
   }
+});
+
+test("a run that a schedule starts has a trace of its own", async () => {
+  const finished = recordSpans();
+  const triggers = [schedule({ name: "nightly", pipeline: "relay", cron: "0 2 * * *", timezone: "UTC" })];
+  const app = await startNew(setups[0], relay, { triggers });
+  app.clock.advance(DAY);
+  await expect.poll(() => finished().map(({ name }) => name)).toEqual(["submit relay", "relay.first", "relay.second"]);
+  expect(new Set(finished().map((span) => span.spanContext().traceId)).size).toBe(1);
 });
 
 test("a traceparent that is not valid is ignored, and one that is not sampled is honoured", async () => {

@@ -1,5 +1,6 @@
 import type { Submission } from "../contracts/ledger.js";
 import type { Engine } from "../engine.js";
+import { newTrace } from "../monitor/tracing.js";
 import type { RunFacts } from "../state/task.js";
 import type { Encoded } from "../values/json.js";
 import type { Entry } from "./catalogue.js";
@@ -24,5 +25,6 @@ export async function prepareTriggered(engine: Engine, entry: Entry, owed: Trigg
   );
   const { stored, holds, secrets } = await engine.vault.pack(encoded);
   const run = { ...factsOf(entry, owed.id, stored), lock: owed.lock, priority: owed.priority, origin: owed.origin };
+  run.trace = newTrace(run);
   return { run, caller: null, delayMs: 0, backlogLimit: Number.POSITIVE_INFINITY, holds, secrets, failure };
 }

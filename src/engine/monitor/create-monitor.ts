@@ -14,6 +14,7 @@ import type { Monitor } from "./monitor.js";
 import { overview } from "./overview.js";
 import { toPrometheus } from "./prometheus.js";
 import { toSeries } from "./series.js";
+import { sparingCensus } from "./sparing-census.js";
 import { STATS_WINDOWS } from "./stats.js";
 
 /** Figures are most needed when the ledger takes no writes, so a reader waits only so long for its own counts. */
@@ -27,6 +28,7 @@ const LARGEST_ITEM = 2 ** 31 - 1;
 /** What operators look at. */
 export function createMonitor(engine: Engine, definitions: readonly PipelineDefinition[]): Monitor {
   const { inspection, tallies, logs } = engine.ledger;
+  const census = sparingCensus(inspection, engine.clock);
   const catchUp = () => within(systemClock, FLUSH_PATIENCE_MS, engine.meter.flush());
 
   return {
@@ -34,7 +36,7 @@ export function createMonitor(engine: Engine, definitions: readonly PipelineDefi
       requireOptions(options, ["pipeline", "window"]);
       requireOneOf("window", options.window, STATS_WINDOWS);
       await catchUp();
-      return overview(engine, definitions, options.window ?? "minute", nameFilter(options.pipeline));
+      return overview(engine, census, definitions, options.window ?? "minute", nameFilter(options.pipeline));
     },
 
     async series(options = {}) {
@@ -49,7 +51,7 @@ export function createMonitor(engine: Engine, definitions: readonly PipelineDefi
     async metrics(options = {}) {
       requireOptions(options, ["pipeline"]);
       await catchUp();
-      const stats = await overview(engine, definitions, "minute", nameFilter(options.pipeline));
+      const stats = await overview(engine, census, definitions, "minute", nameFilter(options.pipeline));
       return toPrometheus(stats, await tallies.totals());
     },
 

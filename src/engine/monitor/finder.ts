@@ -8,8 +8,11 @@ const STANDING_MS = 500;
 /** A worker that is starting gets this long before its step counts as unserved. */
 const UNSERVED_MS = 1000;
 
-/** With work in the pipe, a limit that is used to this share is taken to be what holds the work back. */
-const SATURATED = 0.75;
+/** With work in the pipe, slots this busy are what holds it back. Handing a slot on takes time, so they never reach 1. */
+const FULL = 0.5;
+
+/** Likewise for a rate limit. */
+const SPENT = 0.75;
 
 /** A finding, before it is put into words. */
 export type Finding = Omit<Bottleneck, "message">;
@@ -53,8 +56,8 @@ function mostRunsPerSecond(load: Load): number {
 
 function causeAt(load: Load): BottleneckCause {
   const { rateLimit, rateUses, running, globalConcurrency, slots } = load;
-  const isFull = Math.max(load.busy, running / usableSlots(load)) >= SATURATED;
-  const isSpent = rateLimit !== null && rateUses >= rateLimit.max * SATURATED;
+  const isFull = Math.max(load.busy, running / usableSlots(load)) >= FULL;
+  const isSpent = rateLimit !== null && Math.max(rateUses / rateLimit.max, load.perSecond / allowance(load)) >= SPENT;
   // A quota may be spent by other steps that share it, and slots fill for a moment whenever it opens.
   if (isSpent && (!isFull || allowance(load) <= (capacityOf({ ...load, rateLimit: null }) ?? 0))) return "rate-limit";
   if (!isFull) return "overhead";
@@ -80,7 +83,7 @@ function finding(loads: readonly Load[], load: Load, cause: BottleneckCause, arr
     backlog,
     oldestMs: isLock ? load.lockedMs : load.oldestMs,
     // The measured share lags for a minute behind a queue that has just formed.
-    busy: isOfSlots && load.busy < SATURATED ? taken : load.busy,
+    busy: isOfSlots && load.busy < FULL ? taken : load.busy,
     arrivalsPerSecond: demand.arrivals,
     perSecond,
     clearsInMs: perSecond === null ? null : clearsInMs(demand, perSecond),

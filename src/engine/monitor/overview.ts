@@ -1,4 +1,5 @@
 import type { PipelineDefinition } from "../../pipeline/pipeline.js";
+import type { Census } from "../contracts/monitoring.js";
 import type { Engine } from "../engine.js";
 import type { Bottleneck } from "./bottleneck.js";
 import { loadOf, stepStats } from "./figures.js";
@@ -11,13 +12,14 @@ import { inWords } from "./wording.js";
 /** The state of the `chosen` pipelines, or of all. */
 export async function overview(
   engine: Engine,
+  takeCensus: () => Promise<Census>,
   definitions: readonly PipelineDefinition[],
   window: StatsWindow,
   chosen: readonly string[] | undefined,
 ): Promise<Stats> {
   const { inspection, tallies } = engine.ledger;
   const [census, lastMinute, lastHour, lastDay] = await Promise.all([
-    inspection.census(),
+    takeCensus(),
     tallies.read("minute"),
     tallies.read("hour", chosen),
     window === "day" ? tallies.read("day", chosen) : undefined,

@@ -56,6 +56,15 @@ export function tracedSubmit<T extends { id: string }>(
   return submitted;
 }
 
+/** Starts a trace for a run that no caller submitted, such as a schedule's, and returns the text for it to keep. */
+export function newTrace({ id, pipeline }: RunFacts): string | undefined {
+  if (!hasSdk()) return undefined;
+  const options = { kind: SpanKind.PRODUCER, attributes: { "millrace.pipeline": pipeline, "millrace.run.id": id } };
+  const span = trace.getTracer(TRACER).startSpan(`submit ${pipeline}`, options, ROOT_CONTEXT);
+  span.end();
+  return isSpanContextValid(span.spanContext()) ? carry(span.spanContext()) : undefined;
+}
+
 /** The span of one attempt. */
 export class AttemptSpan {
   readonly #span: Span;
