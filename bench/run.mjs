@@ -1,4 +1,4 @@
-// Usage: npm run bench -- [throughput] [fan-out] [scaling] [intake] [--rounds N] [--seconds N] [--only PATTERN]
+// Usage: npm run bench -- [throughput] [fan-out] [scaling] [intake] [advice] [overview] [--rounds N] [--seconds N] [--only PATTERN]
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 
@@ -8,6 +8,8 @@ const BENCHMARKS = {
   scaling: "./scaling.mjs",
   triggers: "./triggers.mjs",
   intake: "./intake.mjs",
+  advice: "./advice.mjs",
+  overview: "./overview.mjs",
 };
 
 const { values, positionals } = parseArgs({
