@@ -178,7 +178,8 @@ describe.each(setups)("the server on $name", (setup) => {
         .map((name) => `#/components/schemas/${name}`)
         .sort(),
     );
-    expect(Object.keys(api.components.schemas).sort()).toEqual(["Pipeline", "Problem", "Run", "Schema"]);
+    const named = ["Pipeline", "Problem", "Run", "Schedule", "Schema", "Series", "Stats"];
+    expect(Object.keys(api.components.schemas).sort()).toEqual(named);
   });
 });
 
