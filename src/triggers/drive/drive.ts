@@ -68,8 +68,10 @@ function keepPolling(app: Client, health: TriggerHealth, everyMs: number, poll: 
       restMs = everyMs;
       health.worked();
     } catch (error) {
+      if (stopped.signal.aborted) return;
       restMs = Math.max(everyMs, Math.min(2 * restMs, LONGEST_BACKOFF_MS));
-      if (!stopped.signal.aborted) health.failed(error);
+      app.log.warn({ reason: (error as Error).message }, "Could not poll Drive");
+      health.failed(error);
     }
     if (stopped.signal.aborted) return;
     cancelRest = app.clock.after(restMs, () => {

@@ -17,13 +17,16 @@ const OTHER_TEXT = /^\s*(?:%PDF-|\{\\rtf|<\?xml|<!doctype|<html|#EXTM3U|ffconcat
 export function detect(start: Buffer, filename: string): Container | "transcript" {
   if (start.length === 0) throw new Rejection("empty", `${filename} is empty. ${TAKEN}`);
   const extension = /^\.([a-z][a-z\d]{0,9})$/i.exec(path.extname(filename))?.[1]?.toLowerCase() ?? "";
+  const container = containerOf(start);
+  if (container) return container;
   if (isText(start)) {
     const { text } = decode(start);
     const isTranscript = TEXT_EXTENSION.test(extension) || /^\s*WEBVTT|\d --> \d/.test(text);
     if (isTranscript && !OTHER_TEXT.test(text)) return "transcript";
+  } else if (extension === "mp3") {
+    // One that was cut out of a stream starts in the middle of a frame.
+    return "mp3";
   }
-  const container = containerOf(start) ?? (extension === "mp3" && !isText(start) ? "mp3" : undefined);
-  if (container) return container;
   if (MEDIA_EXTENSION.test(extension)) {
     throw new Rejection("unsupported-type", `${filename} is not the recording that its name suggests. ${TAKEN}`);
   }
@@ -34,9 +37,9 @@ export function detect(start: Buffer, filename: string): Container | "transcript
 function containerOf(start: Buffer): Container | undefined {
   const head = start.toString("latin1", 0, 12);
   if (/^(?:RIFF|RF64)....WAVE/s.test(head)) return "wav";
-  if (/^....(?:ftyp|moov|mdat|free|wide)/s.test(head)) return "mov";
-  if (head.startsWith("OggS")) return "ogg";
+  if (start[0] === 0 && /^....(?:ftyp|moov|mdat|free|wide)/s.test(head)) return "mov";
+  if (head.startsWith("OggS\0")) return "ogg";
   if (head.startsWith("\x1a\x45\xdf\xa3")) return "matroska";
   const isLayerThreeFrame = start[0] === 0xff && ((start[1] ?? 0) & 0xe6) === 0xe2;
-  return head.startsWith("ID3") || isLayerThreeFrame ? "mp3" : undefined;
+  return (head.startsWith("ID3") && Number(start[3]) <= 4) || isLayerThreeFrame ? "mp3" : undefined;
 }

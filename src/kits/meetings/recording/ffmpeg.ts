@@ -6,7 +6,7 @@ import { RATE } from "../speech/wav.js";
 import type { Container } from "./detect.js";
 
 const INSTALL =
-  'Install ffmpeg, which brings ffprobe, on the PATH: "apt install ffmpeg", "brew install ffmpeg" or ' +
+  'Recordings need ffmpeg and ffprobe on the PATH: "apt install ffmpeg", "brew install ffmpeg" or ' +
   '"winget install ffmpeg". Ready transcripts need neither.';
 const KEPT_ERROR_CHARACTERS = 2000;
 
@@ -100,7 +100,7 @@ async function* run(program: string, args: string[], signal: AbortSignal, media?
     if (child.pid !== undefined) throw error;
     const failure: NodeJS.ErrnoException = await closed.then(undefined, (cause) => cause);
     const isMissing = failure.code === "ENOENT" || failure.code === "EACCES";
-    throw isMissing ? new Rejection("not-configured", `Recordings need ${program}. ${INSTALL}`) : failure;
+    throw isMissing ? new Rejection("not-configured", INSTALL) : failure;
   } finally {
     child.kill("SIGKILL");
   }

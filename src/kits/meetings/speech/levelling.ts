@@ -1,7 +1,7 @@
 import { RATE } from "./wav.js";
 
 const BLOCK = RATE / 10;
-const NEARBY_BLOCKS = 10;
+const NEARBY_BLOCKS = 4;
 /** -20 dB of full scale. */
 const TARGET = 3277;
 const MOST_GAIN = 100;
@@ -12,7 +12,7 @@ export function level(samples: Int16Array): Int16Array {
     rootMeanSquare(samples.subarray(block * BLOCK, (block + 1) * BLOCK)),
   );
   const gains = loudness.map((_, block) => {
-    const loudest = Math.max(...loudness.subarray(Math.max(0, block - NEARBY_BLOCKS), block + NEARBY_BLOCKS));
+    const loudest = Math.max(...loudness.subarray(Math.max(0, block - NEARBY_BLOCKS), block + NEARBY_BLOCKS + 1));
     return Math.min(Math.max(TARGET / loudest, 1), MOST_GAIN);
   });
   for (const [block, gain] of gains.entries()) {

@@ -28,9 +28,11 @@ interface Cue {
 /** Whether these lines are VTT or SRT, however loosely written. */
 export function hasCues(lines: readonly string[]): boolean {
   const filled = lines.filter(Boolean);
+  const isVtt = filled[0]?.startsWith("WEBVTT") === true;
   const timings = filled.filter((line) => TIMING.test(line)).length;
-  if (timings === 0) return filled[0]?.startsWith("WEBVTT") === true && filled.length === 1;
-  return filled[0]?.startsWith("WEBVTT") === true || timings >= filled.length / 12;
+  // With no cues, only a header and notes are an empty VTT. Other text under that header is somebody's words.
+  if (timings === 0) return lines.every((line, index) => line === "" || lines[index - 1] || ASIDE.test(line)) && isVtt;
+  return isVtt || timings >= filled.length / 12;
 }
 
 /** The segments of VTT or SRT, from its tidied lines. */
@@ -62,15 +64,19 @@ function cuesIn(lines: readonly string[]): Cue[] {
     } else if (line === "") {
       isAside = false;
     } else if (cue) {
-      const opensBlock = lines[index - 1] === "" && cue.lines.length > 0;
-      const isId = opensBlock ? TIMING.test(lines[index + 1] ?? "") : false;
-      const next = lines[index + 1] || (opensBlock ? lines[index + 2] : "");
-      const isPlainId = CUE_ID.test(line) && TIMING.test(next ?? "");
       isAside ||= lines[index - 1] === "" && ASIDE.test(line);
-      if (!isAside && !isId && !isPlainId) cue.lines.push(line);
+      if (!isAside && !isCueId(lines, index, cue)) cue.lines.push(line);
     }
   }
   return cues;
+}
+
+/** Any text may be an id if it stands between a blank line and a timing. Elsewhere only a number or a GUID may. */
+function isCueId(lines: readonly string[], index: number, previous: Cue): boolean {
+  const [line = "", next = "", afterNext = ""] = lines.slice(index, index + 3);
+  const opensBlock = lines[index - 1] === "" && previous.lines.length > 0;
+  if (TIMING.test(next)) return opensBlock || CUE_ID.test(line);
+  return opensBlock && next === "" && CUE_ID.test(line) && TIMING.test(afterNext);
 }
 
 type Turn = Pick<Segment, "speaker" | "text">;
@@ -90,11 +96,11 @@ function byNameLine([name = "", ...lines]: readonly string[]): Turn[] {
 
 function byLabel(lines: readonly string[], isSpeaker: (label: string) => boolean): Turn[] {
   const turns: Turn[] = [];
-  for (const line of lines.map(plain)) {
+  for (const line of lines.map(plain).filter(Boolean)) {
     const split = splitLabel(line);
     const last = turns.at(-1);
     if (split && isSpeaker(split.label)) turns.push({ speaker: split.label, text: split.rest });
-    else if (last) last.text = `${last.text} ${line}`.trim();
+    else if (last) last.text += last.text === "" ? line : ` ${line}`;
     else turns.push({ speaker: null, text: line });
   }
   return turns;

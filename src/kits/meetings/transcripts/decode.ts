@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import { guessLanguage } from "./language.js";
 
 /** The Unicode encoding that these first bytes of a file are in, judged by a byte order mark or by their zeros. */
@@ -13,7 +14,7 @@ function unicodeOf(bytes: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
 
 /** Whether these first bytes of a file are text. */
 export function isText(start: Uint8Array): boolean {
-  const text = new TextDecoder(unicodeOf(start)).decode(start).replace(/\0+$/, "");
+  const text = stripVTControlCharacters(new TextDecoder(unicodeOf(start)).decode(start)).replace(/\0+$/, "");
   const controls = text.replace(/[^\p{Cc}\p{Co}]|\s/gu, "").length;
   return controls <= Math.max(1, text.length / 100);
 }

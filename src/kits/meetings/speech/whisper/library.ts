@@ -29,6 +29,9 @@ interface Library {
 
 const OLDEST_MAJOR = 4;
 
+/** Threads that spin while they wait for each other make it many times slower on a machine that has other work. */
+const SESSION = { extra: { session: { intra_op: { allow_spinning: "0" } } } };
+
 /** A machine without internet, or behind an unknown CA, will be no better off tomorrow. */
 const NO_WAY_OUT = /ENOTFOUND|EAI_AGAIN|ENETUNREACH|CERT/;
 
@@ -49,7 +52,8 @@ export async function loadWhisper(model: Model): Promise<Whisper> {
     return reply;
   };
 
-  const load = (source: string) => pipeline("automatic-speech-recognition", source, { dtype: model.dtype });
+  const load = (source: string) =>
+    pipeline("automatic-speech-recognition", source, { dtype: model.dtype, session_options: SESSION });
   // From its folder, a cached model loads without a word to the hub. Large weights have more files, which may be missing.
   const cached = model.source !== model.folder && missingFiles(model).length === 0;
   try {
