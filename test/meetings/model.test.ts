@@ -94,6 +94,7 @@ test.each([
 test.each([
   [completion('{"summary": "Half'), "not valid JSON"],
   [completion('{"summary": 7, "decisions": []}'), "summary: Invalid input"],
+  [modelError(500, "Failed to parse input at pos 12"), "not valid JSON"],
   [completion(null, { finish_reason: "length" }), "cut off"],
 ])("a bad reply is asked for again with its fault, and three of them fail the run", async (reply, fault) => {
   const { app, run, model, messages } = await office({ script: { fault: () => reply } });

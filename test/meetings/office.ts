@@ -63,7 +63,7 @@ export async function office({ setup = setups[0], options = {}, script = {}, con
   const submit = async (content = VTT, input = {}, name = "hop.vtt") =>
     (await app.submit(kit, { input: { ...INPUT, ...input }, file: { name, content } })).id;
   return {
-    ...{ app, site, model, board, messages, submit },
+    ...{ app, site, kit, model, board, messages, submit },
     store: meetingStore(app),
     result: async (...given) => app.result(await submit(...given)),
     run: async (...given) => app.wait(await submit(...given)),

@@ -45,7 +45,7 @@ describe.each(setups)("Trello fails on $name", (setup) => {
     expect(result.items[1].cardUrl).toBe(board.cards[1].shortUrl);
   });
 
-  test("kill -9 as the second card is made", async () => {
+  test("kill -9 as the second card is made", { timeout: 120_000 }, async () => {
     const [board, chat, model] = [await startTrello(), await startTelegram(), await startModel({ tasks: TASKS })];
     const speech = await fakeSpeech({ say: () => SEGMENTS });
     const json = JSON.stringify;

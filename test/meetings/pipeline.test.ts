@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { meetings, trello } from "../../src/kits/meetings/index.js";
+import { MINUTE } from "../support/fake-clock.js";
 import { startTrello } from "../support/fakes/trello.js";
-import { gate, waitingOn } from "../support/runs.js";
-import { setups } from "../support/setups.js";
+import { gate, timed, waitingOn } from "../support/runs.js";
+import { openApp, setups } from "../support/setups.js";
 import { office, passTime, TASKS, VTT } from "./office.js";
 
 describe.each(setups)("a meeting on $name", (setup) => {
@@ -63,6 +64,31 @@ describe.each(setups)("a meeting on $name", (setup) => {
     expect(await app.result(failed.id)).toMatchObject({ duplicate: true });
     expect([model.asked.length, board.cards.length, messages.length]).toEqual([2, 3, 1]);
   });
+});
+
+test.each(["summarize", "assign"])("a run left with no worker in %s does not hold up a later one", async (step) => {
+  const { app, site, kit, submit, model, board } = await office({ options: { notify: [] } });
+  const [reached, resumed] = [gate(), gate()];
+  const hang = () => reached.open() ?? resumed.opened;
+  if (step === "summarize") model.fault = hang;
+  else board.afterCreate = hang;
+  const left = await submit();
+  await reached.opened;
+  await app.stop({ timeout: 0 });
+  resumed.open();
+
+  const later = await openApp(site, { pipelines: [kit], ...timed() });
+  const { id } = await later.submit(kit, { file: { name: "hop.vtt", content: VTT } });
+  await later.start({ runs: new Set([id]) });
+  await waitingOn(later, id, "retry");
+  later.clock.advance(20 * MINUTE);
+  expect(await later.result(id)).toMatchObject({ id: left, duplicate: false });
+  expect(board.cards).toHaveLength(3);
+});
+
+test("the follow-up is a schedule that needs no zone", async () => {
+  const { app } = await office({ options: { followUp: { cron: "0 9 * * *" } } });
+  expect((await app.schedules.list()).items).toMatchObject([{ pipeline: "meetings-follow-up", status: "active" }]);
 });
 
 test("a rerun files and sends nothing again", async () => {

@@ -38,12 +38,16 @@ async function readCorpus(folder: string): Promise<{ meeting: string; labels: La
     names.map(async (name) => {
       const meeting = name.slice(0, -SUFFIX.length);
       const text = new TextDecoder().decode(await readFile(path.join(folder, name)));
-      const labels = labelsFile.safeParse(parseJson(text)).data?.actions;
-      if (!labels) throw invalid(`${name} must be JSON like { "actions": [{ "text": "…", "cues": [12, 13] }] }.`);
+      const json = parseJson(text);
+      const { data, error } = labelsFile.safeParse(json);
+      if (!data) {
+        const fault = json === undefined ? "It is not valid JSON." : z.prettifyError(error).replace(/\s+/g, " ");
+        throw invalid(`${name} must be like { "actions": [{ "text": "…", "cues": [12, 13] }] }. ${fault}`);
+      }
       const transcript = await readFile(path.join(folder, `${meeting}.vtt`)).catch(() => {
         throw invalid(`${name} has no readable ${meeting}.vtt beside it.`);
       });
-      return { meeting, labels, transcript };
+      return { meeting, labels: data.actions, transcript };
     }),
   );
 }

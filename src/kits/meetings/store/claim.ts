@@ -5,6 +5,8 @@ import { linkRun } from "./write.js";
 const ASK_AGAIN = "5s";
 /** A run that has been ready for this long has no worker, as after Ctrl-C, and need not hold up one that has. */
 const IDLE_MS = 30_000;
+/** An `each` shows as running with or without a worker. This is longer than an attempt at a card may take. */
+const IDLE_ITEMS_MS = 15 * 60_000;
 
 /** A meeting that a run may work on. `isOwn` is false for one that another run has finished. */
 export type Claim = Pick<MeetingRow, "id" | "state"> & { isOwn: boolean };
@@ -48,10 +50,13 @@ export async function claim({ app, runId, pipeline, hash }: Claimant): Promise<C
       return update.where("id", "=", id).where("claims", "=", claims).returning("id").executeTakeFirst();
     }));
   if (isTaken) return { id, state, isOwn: true };
-  throw new RetryAfter(ASK_AGAIN, `Run ${run_id} has the same file. This one waits for it to end.`);
+  throw new RetryAfter(ASK_AGAIN, `Run ${run_id} has the same file. This one waits until it ends or is cancelled.`);
 }
 
 function isAtWork(run: Run | undefined, now: number): boolean {
   if (!run || hasEnded(run.status)) return false;
-  return run.status === "running" || now - Date.parse(run.waitingOn?.until ?? run.updatedAt) < IDLE_MS;
+  const quietMs = now - Date.parse(run.waitingOn?.until ?? run.updatedAt);
+  const running = run.steps.find(({ status }) => status === "running");
+  if (!running) return quietMs < IDLE_MS;
+  return running.items === undefined || quietMs < IDLE_ITEMS_MS;
 }
