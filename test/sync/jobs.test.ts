@@ -121,6 +121,13 @@ test("by default, retries outlast an outage of some minutes", async () => {
   expect(rig.partner.requests.length).toBeGreaterThan(3);
 });
 
+test("a source that fails and throttles by turns still runs out of attempts", async () => {
+  let count = 0;
+  const rig = await syncRig({ routes: { "/units": () => reply(++count % 2 === 1 ? 500 : 429) } });
+  expect((await rig.run()).error.code).toBe("source-failed");
+  expect(count).toBe(5);
+});
+
 test("a retried run starts over once a later run has fetched everything", async () => {
   const routes = { "/units": (request) => (request.query.page === "2" ? reply(403) : paged(units(15))(request)) };
   const rig = await syncRig({ routes, source: { paging: { type: "page" } }, mapping: { missing: "delete" } });

@@ -127,3 +127,16 @@ test("a POST carries its paging and its cursor in the body, beside the source's 
     body: { tenant: "79", kind: "ward", from: 0, paging: { index: 2, size: 3 } },
   });
 });
+
+test.each([
+  ["no paging", {}, /Set paging/],
+  ["a misspelt path", { paging: { type: "cursor", next: "nxet", size: 3 } }, /Check paging\.next/],
+  [
+    "a misspelt cursor field",
+    { incremental: { field: "cod", param: "since" }, envelope: { total: "n" } },
+    /Check incremental\.field/,
+  ],
+])("%s gives a warning", async (_, source, warning) => {
+  const rig = await syncRig({ routes: { "/units": { data: pages[0], next: "b", n: 3 } }, source });
+  expect((await rig.result()).endpoints[0].warnings).toEqual([expect.stringMatching(warning)]);
+});

@@ -6,7 +6,7 @@ import { tempFolder } from "../support/folders.js";
 import { timed } from "../support/runs.js";
 import { useTargets } from "../support/servers/targets.mjs";
 import { setups, startApp } from "../support/setups.js";
-import { alertChannel, sqliteTarget, syncRig, units } from "./rig.js";
+import { alertChannel, sqliteTarget, syncRig, UNITS, units } from "./rig.js";
 
 const tableWith = (type) => `create table job_schedule (
   id int primary key, cron_expression varchar(50), sequence_name varchar(50), status char(1), last_run ${type} null)`;
@@ -110,6 +110,21 @@ describe.each(useTargets(["sqlite", "postgres", "mariadb"]))("existing tables on
     await expect.poll(() => lastRuns(db)).toEqual([expect.any(String), expect.any(String), null]);
     await expect.poll(isLocked).toBe(false);
     expect(await runs(next)).toMatchObject([{ status: "cancelled" }, { status: "succeeded" }]);
+  });
+
+  test.runIf(target.name === "postgres")("a target that drops its connections mid-fetch is waited out", async () => {
+    const db = await target.database();
+    await db.query(UNITS);
+    let isFirst = true;
+    const others = "from pg_stat_activity where datname = current_database() and pid <> pg_backend_pid()";
+    const transform = async (record) => {
+      if (isFirst) await db.query(`select pg_terminate_backend(pid) ${others}`);
+      isFirst = false;
+      return record;
+    };
+    const rig = await syncRig({ db, routes: { "/units": units(3) }, mapping: { transform } });
+    expect(await rig.result()).toMatchObject({ status: "success", recordCount: 3 });
+    expect(rig.partner.requests).toHaveLength(2);
   });
 
   test("foreign keys put the rows of endpoint_mappings in order", async () => {
