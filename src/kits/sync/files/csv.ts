@@ -7,6 +7,9 @@ import { faultIn } from "./decode.js";
 /** How exports keep Excel from dropping a code's zeros. */
 const TEXT_FORMULA = /^="([^"]*)"$/;
 
+/** How a report's row of sums begins. */
+const TOTAL = /^(?:(?:grand |sub)?totals?|tổng(?: cộng| số)?):?$/i;
+
 /** Reads a CSV's rows as records of text. Blank rows and repeats of the header are passed over. */
 export async function* readCsv(
   pieces: AsyncIterable<string>,
@@ -36,6 +39,7 @@ export async function* readCsv(
     batch = [];
   }
   await feed();
+  if (!header) throw faultIn(subject, "is empty: it has no header.");
   yield batch;
 }
 
@@ -52,6 +56,9 @@ function recordOf(cells: string[], header: string[], line: number, { delimiter }
     const advice = isLong ? ` A value that holds ${shown(delimiter)} needs quotes.` : "";
     const reason = `Line ${line} has ${cells.length} of the header's ${header.length} cells.${advice}`;
     return new Unreadable(cells.join(delimiter), reason);
+  }
+  if (TOTAL.test(cells.find(Boolean) ?? "") && cells.slice(0, header.length).includes("")) {
+    return new Unreadable(cells.join(delimiter), `Line ${line} looks like a row of totals, not a record.`);
   }
   const record: Record<string, string> = {};
   for (const [index, name] of header.entries()) {

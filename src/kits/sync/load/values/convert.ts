@@ -14,7 +14,6 @@ export function converterFor(column: Column, dialect: Dialect, conventions: Conv
   const { type, isNullable, isIdentity, hasDefault } = column;
   const convert = converterOf(type, column, dialect, conventions);
   const holdsText = type.kind === "text" || type.kind === "any" || (type.kind === "enum" && type.labels.includes(""));
-  const keepsBlanks = holdsText && !conventions.style.isText;
 
   function absent(value: unknown): Value | undefined {
     if (isIdentity) return undefined;
@@ -26,6 +25,8 @@ export function converterFor(column: Column, dialect: Dialect, conventions: Conv
 
   return (value) => {
     if (value === undefined) return undefined;
+    // A file's style is known only once its reading has begun.
+    const keepsBlanks = holdsText && !conventions.style.isText;
     const isBlank = !keepsBlanks && typeof value === "string" && value.trim() === "";
     return value === null || isBlank ? absent(value) : convert(value);
   };

@@ -2,6 +2,8 @@ import { type Fault, sentenceOf, TargetError } from "../target-error.js";
 
 /** Errors of a row whose SQLSTATE does not say so: truncation, no default, bad text, a check, a row's size, no partition. */
 const REFUSALS = [1265, 1364, 1366, 3819, 1118, 1526, 1644];
+/** The account signs in by a plugin that the server lacks. MySQL sometimes says so of an unknown one. */
+const NO_PLUGIN = 1524;
 const DEADLOCK = 1213;
 const LOCK_WAIT = 1205;
 const TOO_MANY_CONNECTIONS = [1203, 1226];
@@ -22,5 +24,5 @@ function faultOf(errno: number, sqlState: string): Fault {
   if (/^2[23]/.test(sqlState) || REFUSALS.includes(errno)) return "refused";
   if (errno === DEADLOCK) return "conflict";
   if (errno === LOCK_WAIT || TOO_MANY_CONNECTIONS.includes(errno)) return "outage";
-  return /^(?:28|3D|42)/.test(sqlState) ? "lasting" : "outage";
+  return /^(?:28|3D|42)/.test(sqlState) || errno === NO_PLUGIN ? "lasting" : "outage";
 }

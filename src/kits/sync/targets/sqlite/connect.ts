@@ -20,6 +20,7 @@ export function connect({ file, shownAs }: FileAddress): Connection {
     throw new TargetError(shownAs, "lasting", "There is no such file. Create the database and its table first.");
   }
   const db = open(file, shownAs);
+  let scanning: Iterator<unknown> | undefined;
 
   /** Runs `action` once no other connection holds the lock. SQLite's own waiting would block the event loop. */
   async function attempt<T>(action: () => T): Promise<T> {
@@ -86,6 +87,7 @@ export function connect({ file, shownAs }: FileAddress): Connection {
       }),
     async *scan(table, columns) {
       const rows = await attempt(() => prepare(statements.scan(table, columns)).iterate());
+      scanning = rows;
       for (let isDone = false; !isDone; await nextTurn()) {
         const batch: Value[][] = [];
         while (!isDone && batch.length < SCAN_ROWS) {
@@ -95,8 +97,15 @@ export function connect({ file, shownAs }: FileAddress): Connection {
         }
         yield batch;
       }
+      scanning = undefined;
     },
-    close: () => void (db.isOpen && db.close()),
+    close() {
+      if (!db.isOpen) return;
+      // SQLite would keep its locks until the last statement has been garbage-collected.
+      scanning?.return?.();
+      if (db.isTransaction) db.exec("rollback");
+      db.close();
+    },
   };
   return connection;
 }
