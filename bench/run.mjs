@@ -1,4 +1,4 @@
-// Usage: npm run bench -- [throughput] [fan-out] [scaling] [intake] [recording] [advice] [overview] [--rounds N] [--seconds N] [--only PATTERN]
+// Usage: npm run bench -- [throughput] [fan-out] [scaling] [intake] [load] [recording] [advice] [overview] [--rounds N] [--seconds N] [--only PATTERN]
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 
@@ -8,6 +8,7 @@ const BENCHMARKS = {
   scaling: "./scaling.mjs",
   triggers: "./triggers.mjs",
   intake: "./intake.mjs",
+  load: "./load.mjs",
   recording: "./recording.mjs",
   advice: "./advice.mjs",
   overview: "./overview.mjs",
