@@ -18,7 +18,14 @@ export async function startMariadb(settings = []) {
   const scripts = share.flatMap((at) => SYSTEM_TABLES.map((name) => `${at}/${path.basename(at)}_${name}.sql`));
   const tables = scripts.filter(existsSync).map((file) => readFileSync(file, "utf8"));
   const bootstrap = run(command, [...common, "--bootstrap"]);
-  bootstrap.child.stdin.end(["create database if not exists mysql;", "use mysql;", ...tables].join("\n"));
+  bootstrap.child.stdin.end(
+    [
+      "create database if not exists mysql;",
+      "alter database mysql character set utf8mb4;",
+      "use mysql;",
+      ...tables,
+    ].join("\n"),
+  );
   await bootstrap;
   return start(command, folder, common, settings);
 }
