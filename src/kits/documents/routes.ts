@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import { z } from "zod";
 import { type Caller, type Client, Download, defineRoute, type KitRoute } from "../../index.js";
 import { conditionsFrom, testFromParameter } from "./store/conditions.js";
@@ -70,6 +71,17 @@ export const routes: readonly KitRoute[] = [
     async handler(request) {
       const { content, ...file } = await storeOf(request).file(idOf(request));
       return new Download(content, file);
+    },
+  }),
+  defineRoute({
+    method: "GET",
+    path: "/v1/documents/:id/pages/:number/image",
+    summary: "Download one page of a document's original, drawn as a JPEG",
+    async handler(request) {
+      const page = Number(request.params.number);
+      const image = await storeOf(request).pageImage(idOf(request), page);
+      const file = { name: `page-${page}.jpg`, mediaType: "image/jpeg", size: image.length };
+      return new Download(Readable.from([image], { objectMode: false }), file);
     },
   }),
   defineRoute({

@@ -4,6 +4,7 @@ import type { RejectionCode } from "../read/unreadable.js";
 export const tasks = {
   survey: async () => (await import("../read/survey.js")).survey,
   readPage: async () => (await import("../ocr/read-page.js")).readPage,
+  drawPage: async () => (await import("../read/draw-page.js")).drawPage,
   findFields: async () => (await import("../fields/find.js")).findFields,
 };
 

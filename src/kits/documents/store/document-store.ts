@@ -5,6 +5,7 @@ import { rankedRows, type SearchHit, search } from "../search/search.js";
 import { erase } from "./erase.js";
 import { allRows, toCsv, toJsonLines } from "./export.js";
 import { type DocumentFilter, invalid, matching } from "./filter.js";
+import { pageImage } from "./page-image.js";
 import { listRows, rowsById, toRecord, toSummary } from "./records.js";
 import { reapplyRules, reread } from "./reprocess.js";
 
@@ -17,6 +18,8 @@ export interface DocumentStore {
   search(query: string, options?: DocumentFilter & PageOptions): Promise<Page<SearchHit>>;
   /** The original file. */
   file(id: string): Promise<{ name: string; mediaType: string; size: number; content: Readable }>;
+  /** One page of the original, counted from 1, drawn as a JPEG of up to 2,000 pixels a side. */
+  pageImage(id: string, page: number): Promise<Uint8Array>;
   /** Streams the documents that match the filter, and the `query` if there is one. */
   export(format: "csv" | "jsonl", options?: DocumentFilter & { query?: string }): AsyncIterable<string>;
   /** Applies today's field rules to the stored text, at once and without OCR. */
@@ -58,6 +61,7 @@ export function documentStore(app: Client, { pipelines }: { pipelines?: readonly
       const { filename: name, mediaType, hash, size } = toSummary(await existing(id));
       return { name, mediaType, size, content: await app.openBlob({ hash, size }) };
     },
+    pageImage: async (id, page) => pageImage(app, await existing(id), page),
     export(format, { query, ...options } = {}) {
       if (format !== "csv" && format !== "jsonl") throw invalid(`The format must be csv or jsonl, not "${format}".`);
       const filter = confined(options);

@@ -38,7 +38,8 @@ export async function reread(app: Client, row: DocumentRow): Promise<string> {
   return run.id;
 }
 
-function settingsOf(app: Client, { pipeline }: DocumentRow): Settings {
+/** Today's settings of a record's pipeline. */
+export function settingsOf(app: Client, { pipeline }: DocumentRow): Settings {
   const steps = app.pipelines.find(({ name }) => name === pipeline)?.steps ?? [];
   const [settings] = steps.flatMap((step) => settingsByStep.get(step) ?? []);
   if (settings) return settings;

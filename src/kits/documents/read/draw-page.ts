@@ -1,0 +1,39 @@
+import sharp, { type Sharp } from "sharp";
+import { FileWindow } from "./file-window.js";
+import { withImage } from "./image/sharp.js";
+import { tiffPages } from "./image/tiff.js";
+import type { Source } from "./source.js";
+
+/** The longer side of a picture, in pixels: an A4 sheet at about 170 dpi. */
+const SIDE = 2000;
+
+/** One page to draw. */
+export interface DrawRequest {
+  readonly source: Source;
+  readonly mediaType: string;
+  readonly number: number;
+}
+
+/** Draws a page for people to look at, as a JPEG. Only pixels survive: no script, link or metadata of the file. */
+export async function drawPage({ source, mediaType, number }: DrawRequest): Promise<Uint8Array> {
+  if (mediaType === "application/pdf") {
+    const { renderInColour } = await import("./pdf/render-colour.js");
+    const { pixels, width, height } = renderInColour(source, number, SIDE);
+    return toJpeg(sharp(pixels, { raw: { width, height, channels: 4 } }));
+  }
+  const { path, limits } = source;
+  const pages = mediaType === "image/tiff" ? FileWindow.with(path, (file) => tiffPages(file, limits)) : [];
+  const { index, pixelAspect } = pages[number - 1] ?? { index: 0, pixelAspect: 1 };
+  return withImage(path, index, async (image) => {
+    const stored = await image.metadata();
+    const sides = [stored.width * Math.max(1, 1 / pixelAspect), stored.height * Math.max(1, pixelAspect)];
+    const scale = Math.min(1, SIDE / Math.max(...sides));
+    const isSideways = (stored.orientation ?? 1) >= 5;
+    const [width, height] = (isSideways ? sides.reverse() : sides).map((side) => Math.max(1, Math.round(side * scale)));
+    return toJpeg(image.autoOrient().resize(width, height, { fit: "fill" }));
+  });
+}
+
+function toJpeg(image: Sharp): Promise<Buffer> {
+  return image.flatten({ background: "white" }).jpeg({ quality: 85 }).toBuffer();
+}
