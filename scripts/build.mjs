@@ -8,5 +8,5 @@ if (major < 20 || (major === 20 && minor < 19)) {
   process.exit(1);
 }
 
-const status = install() || compile();
+const status = install() || (await compile());
 if (status !== 0) process.exit(status);

@@ -1,17 +1,19 @@
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { bundle } from "./bundle.mjs";
 import { binOf, readJson, root, runNode, TO_STDERR } from "./project.mjs";
 
-/** Compiles `src/` aside, and then brings `dist/` into line with it. Returns the compiler's exit code. */
-export function compile() {
+/** Compiles `src/` and the dashboard aside, and then brings `dist/` into line with them. Returns an exit code. */
+export async function compile() {
   const fresh = fs.mkdtempSync(path.join(tmpdir(), "millrace-build-"));
   try {
     const status = runNode([binOf("typescript", "tsc"), "--outDir", fresh], TO_STDERR);
     if (fs.readdirSync(fresh).length === 0) return status || 1;
+    const bundled = await bundle(path.join(fresh, "dashboard"));
     mirror(fresh, path.join(root, "dist"));
     for (const bin of Object.values(readJson("package.json").bin)) fs.chmodSync(path.join(root, bin), 0o755);
-    return status;
+    return status || bundled;
   } finally {
     fs.rmSync(fresh, { recursive: true, force: true });
   }

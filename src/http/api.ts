@@ -3,6 +3,7 @@ import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify }
 import type { App } from "../app/app.js";
 import { configError } from "../pipeline/millrace-error.js";
 import { answer, type Site } from "./answer.js";
+import { Dashboard } from "./dashboard/dashboard.js";
 import { Gate } from "./gate.js";
 import { Problem } from "./problem.js";
 import { refuseConnection, sendProblem } from "./reply.js";
@@ -34,7 +35,10 @@ export async function createApi(app: App, traffic: Traffic, isPublic: boolean): 
   api.server.on("checkContinue", api.routing);
 
   for (const route of allRoutes(site)) mount(api, site, route);
-  api.setNotFoundHandler(async (request) => {
+  // The dashboard comes last, so that a kit's own route may take any path.
+  const dashboard = new Dashboard();
+  api.setNotFoundHandler(async (request, reply) => {
+    if (await dashboard.answer(request, reply)) return reply;
     await site.gate.identify(request.headers);
     throw noRoute(api, request);
   });

@@ -39,7 +39,7 @@ describe.each(setups)("API keys on $name", (setup) => {
     expect((await get("/v1/runs")).status).toBe(200);
 
     const { id, token: key } = await other.keys.create({ name: "ops", scope: "admin" });
-    for (const path of ["/v1/runs", "/openapi.json", "/", "/nowhere"]) {
+    for (const path of ["/v1/runs", "/openapi.json", "/v1/me", "/nowhere"]) {
       expect(await get(path)).toMatchObject(problem(401, "unauthorized"));
     }
     expect((await get("/v1/runs")).headers["www-authenticate"]).toBe("Bearer");

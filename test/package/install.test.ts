@@ -24,7 +24,16 @@ const shell = (command, cwd) => promisify(exec)(command, { cwd, env: CLEAN_ENV }
 async function pack() {
   const copy = tempFolder();
   const { files } = JSON.parse(readFileSync(path.join(ROOT, "package.json"), "utf8"));
-  const sources = ["package.json", "package-lock.json", "tsconfig.json", ".gitignore", "src", "scripts", ...files];
+  const sources = [
+    "package.json",
+    "package-lock.json",
+    "tsconfig.json",
+    ".gitignore",
+    "src",
+    "dashboard",
+    "scripts",
+    ...files,
+  ];
   for (const name of sources.filter((each) => each !== "dist" && existsSync(path.join(ROOT, each)))) {
     cpSync(path.join(ROOT, name), path.join(copy, name), { recursive: true });
   }

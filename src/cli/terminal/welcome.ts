@@ -20,6 +20,7 @@ export function welcome(settings: Settings, serving: Serving): string {
   );
   const request = exampleRequest(settings, serving);
   const rows = [
+    ["Dashboard", `${settings.publicUrl?.replace(/\/$/, "") ?? serving.url}/`],
     ["Pipelines", settings.pipelines.map(({ name }) => name).join(", ") || "none"],
     ...folders.map((folder) => ["Drop files in", shortPath(folder)]),
     ...(serving.workers ? [] : [["Workers", "none here: start `millrace worker`"]]),

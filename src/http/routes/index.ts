@@ -8,6 +8,7 @@ import { batchRoutes } from "./batches.js";
 import { deadLetterRoutes } from "./dead-letters.js";
 import { hookRoute } from "./hooks.js";
 import { kitRoutes } from "./kits.js";
+import { meRoute } from "./me.js";
 import { monitoringRoutes } from "./monitoring.js";
 import { pipelineRoutes } from "./pipelines.js";
 import { probeRoutes } from "./probes.js";
@@ -28,6 +29,7 @@ export function allRoutes(site: Site): Route[] {
     ...scheduleRoutes,
     alertRoute,
     ...pipelineRoutes,
+    meRoute,
     ...monitoringRoutes,
     ...probeRoutes(site),
     route({
@@ -38,15 +40,6 @@ export function allRoutes(site: Site): Route[] {
       scopes: ["read"],
       replies: { 200: { description: "An OpenAPI 3.1 document.", schema: z.looseObject({}) } },
       handler: (call) => describeApi(routes, visiblePipelines(call), call.app.settings.publicUrl),
-    }),
-    route({
-      method: "GET",
-      path: "/",
-      name: "getIndex",
-      summary: "Point to the API's description",
-      scopes: ["read"],
-      replies: { 200: { description: "Where it is.", schema: z.object({ name: z.string(), openapi: z.string() }) } },
-      handler: () => ({ name: "millrace", openapi: "/openapi.json" }),
     }),
     ...site.app.kits.flatMap(kitRoutes),
   ];

@@ -10,7 +10,13 @@ const pipelineSchema = z
     name: z.string(),
     needsFile: z.boolean(),
     input: z.looseObject({}).optional().describe("The input's JSON Schema, where its library can give one."),
-    steps: z.array(z.object({ name: z.string(), kind: z.enum(["step", "each", "wait"]) })),
+    steps: z.array(
+      z.object({
+        name: z.string(),
+        kind: z.enum(["step", "each", "wait"]),
+        signal: z.looseObject({}).optional().describe("For a `wait`: the JSON Schema of its signal."),
+      }),
+    ),
   })
   .meta({ id: "Pipeline" });
 
@@ -38,5 +44,10 @@ export const pipelineRoutes = [
 ];
 
 function describe({ name, needsFile, input, steps }: PipelineDefinition): z.infer<typeof pipelineSchema> {
-  return { name, needsFile, input: toJsonSchema(input), steps: steps.map(({ name, kind }) => ({ name, kind })) };
+  const described = steps.map((step) => ({
+    name: step.name,
+    kind: step.kind,
+    signal: step.kind === "wait" ? toJsonSchema(step.schema) : undefined,
+  }));
+  return { name, needsFile, input: toJsonSchema(input), steps: described };
 }

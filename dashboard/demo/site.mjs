@@ -1,0 +1,91 @@
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { open, serve } from "millrace";
+import { demoConfig } from "./config.mjs";
+import { startStandIns, TABLES, TRANSCRIPT } from "./stand-ins.mjs";
+
+const MINUTE = 60_000;
+const sample = (name) => readFileSync(new URL(`../../samples/${name}`, import.meta.url));
+
+/** A real server on made-up work. It starts empty; `fill()` gives it an hour's past and more work than it can take. */
+export async function startSite({ port = 0 } = {}) {
+  const dataDir = mkdtempSync(path.join(tmpdir(), "millrace-demo-"));
+  const target = path.join(dataDir, "target.db");
+  const database = new DatabaseSync(target);
+  database.exec(TABLES);
+  database.close();
+
+  const standIns = await startStandIns();
+  const pace = { factor: 0 };
+  const clock = lateClock(60 * MINUTE);
+  const app = await open({ ...demoConfig({ standIns, target, pace }), dataDir, clock, log: "silent" });
+  // Nothing serves archive.upload, so that the demo has something that is stuck.
+  await app.start({ only: app.pipelines.map(({ name }) => (name === "archive" ? "archive.pack" : name)) });
+  const server = await serve(app, { port });
+
+  let count = 0;
+  let arrivals;
+  const invoice = () => app.submit("invoices", { input: { number: ++count } });
+  const ended = async (submitted) => app.wait((await submitted).id);
+
+  async function fill() {
+    for (let minute = 0; minute < 60; minute++) {
+      const length = Math.round(70 + minute * 1.5 + 25 * Math.sin(minute / 5) + Math.random() * 20);
+      await Promise.all(Array.from({ length }, () => ended(invoice())));
+      if (minute === 48) await addOthers(app, ended);
+      clock.catchUp(MINUTE);
+    }
+    pace.factor = 1;
+    await Promise.all(Array.from({ length: 100 }, invoice));
+    arrivals = setInterval(invoice, 150);
+  }
+
+  async function stop() {
+    clearInterval(arrivals);
+    await server.close();
+    await app.stop({ timeout: 0 });
+    standIns.close();
+    rmSync(dataDir, { recursive: true, force: true });
+  }
+  return { app, url: server.url, fill, addOthers: () => addOthers(app, ended), stop };
+}
+
+async function addOthers(app, ended) {
+  const read = (name, content, input) => ended(app.submit("documents", { file: { name, content }, input }));
+  await read("Đơn đề nghị vay vốn.pdf", sample("loan-application.pdf"), { branch: "Đà Nẵng" });
+  await read("Bản quét hồ sơ vay.pdf", sample("loan-application-scan.pdf"));
+  await read("Sao kê tháng 11.pdf", sample("loan-application.pdf").subarray(0, 900));
+  await ended(app.submit("sync"));
+  await ended(
+    app.submit("meetings", { file: { name: "Họp triển khai Đà Nẵng.vtt", content: Buffer.from(TRANSCRIPT) } }),
+  );
+  await app.submit("payouts", { input: { amount: 250_000_000 }, lock: "account-0451" });
+  for (let tick = 0; tick < 12; tick++) await app.schedules.run("nightly-archive").then(() => app.submit("archive"));
+  for (const queueId of ["zalo-8841", "zalo-8841", "web-207"]) await app.batch("chat", { queueId, data: "Xin chào" });
+}
+
+/** A clock that starts behind the machine's, and is moved ahead until it has caught up. */
+function lateClock(behindMs) {
+  const timers = new Set();
+  const now = () => Date.now() - behindMs;
+  function arm(timer) {
+    clearTimeout(timer.handle);
+    const fire = () => timers.delete(timer) && timer.callback();
+    timer.handle = setTimeout(fire, Math.min(timer.at - now(), 2 ** 31 - 1));
+  }
+  return {
+    now,
+    after(delayMs, callback) {
+      const timer = { at: now() + delayMs, callback };
+      timers.add(timer);
+      arm(timer);
+      return () => timers.delete(timer) && clearTimeout(timer.handle);
+    },
+    catchUp(ms) {
+      behindMs -= ms;
+      timers.forEach(arm);
+    },
+  };
+}

@@ -1,0 +1,21 @@
+import { ROOT } from "../routing/location";
+import { keep, recall, Store } from "../store";
+
+/** Servers that a proxy mounts on one origin each have a key of their own. */
+const NAME = `key:${ROOT.pathname}`;
+
+/** The API key, if the user has signed in. */
+export const apiKey = new Store(recall("sessionStorage", NAME) ?? recall("localStorage", NAME));
+
+/** Uses a key until the tab closes or, if it is to be remembered, until `signOut`. */
+export function signIn(key: string, isRemembered: boolean): void {
+  keep(isRemembered ? "localStorage" : "sessionStorage", NAME, key);
+  apiKey.set(key);
+}
+
+/** Forgets the key. */
+export function signOut(): void {
+  keep("localStorage", NAME, undefined);
+  keep("sessionStorage", NAME, undefined);
+  apiKey.set(undefined);
+}

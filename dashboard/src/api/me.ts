@@ -1,0 +1,35 @@
+import type { Scope } from "millrace";
+import { createContext, use } from "react";
+
+/** What `/v1/me` says of the key. */
+export interface Me {
+  scope: Scope;
+  pipelines: string[];
+  kits: { name: string; pipelines: string[] }[];
+}
+
+/** A pipeline, as `/v1/pipelines` describes it. */
+export interface PipelineInfo {
+  name: string;
+  needsFile: boolean;
+  input?: JsonSchema;
+  steps: { name: string; kind: "step" | "each" | "wait"; signal?: JsonSchema }[];
+}
+
+/** The part of a JSON Schema from which an example can be made. */
+export interface JsonSchema {
+  type?: string | string[];
+  properties?: Record<string, JsonSchema>;
+  required?: string[];
+  enum?: unknown[];
+  default?: unknown;
+}
+
+/** Gives the views the signed-in key's rights. */
+export const MeContext = createContext<Me>({ scope: "read", pipelines: [], kits: [] });
+
+/** What the key may do. Views offer no action that would be refused. */
+export function useMe() {
+  const me = use(MeContext);
+  return { ...me, isAdmin: me.scope === "admin", kit: (name: string) => me.kits.find((kit) => kit.name === name) };
+}

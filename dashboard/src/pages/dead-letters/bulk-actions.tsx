@@ -1,0 +1,64 @@
+import { ArchiveX, RotateCcw } from "lucide-react";
+import { send } from "../../api/http";
+import { common } from "../../language/common";
+import { counted, number } from "../../language/format";
+import { phrases } from "../../language/language";
+import { Action } from "../../ui/action";
+import { toast } from "../../ui/toasts";
+
+const t = phrases({
+  retry: (count?: number) =>
+    count ? [`Retry ${number(count)}`, `Thử lại ${number(count)} lượt`] : ["Retry all", "Thử lại tất cả"],
+  dismiss: ["Dismiss", "Bỏ qua"],
+  dismissAll: ["Dismiss all", "Bỏ qua tất cả"],
+  askRetry: [
+    "Every dead letter under this filter resumes at its failed step, whatever its cause.",
+    "Mọi lượt chạy lỗi theo bộ lọc này sẽ tiếp tục từ bước bị lỗi, bất kể nguyên nhân.",
+  ],
+  askDismiss: [
+    "They leave this list and stay failed. In time they are pruned, as other finished runs are.",
+    "Các lượt chạy sẽ rời danh sách này, vẫn ở trạng thái thất bại và bị dọn khi hết hạn lưu trữ.",
+  ],
+  retried: (count: number) => [`Retrying ${counted(count, "run")}.`, `Đang thử lại ${number(count)} lượt chạy.`],
+  dismissed: (count: number) => [`Dismissed ${counted(count, "run")}.`, `Đã bỏ qua ${number(count)} lượt chạy.`],
+});
+
+type Selection = { ids: string[] } | { pipeline: string; step?: string; code?: string } | { all: true };
+
+function act(verb: "retry" | "dismiss", selection: Selection) {
+  return async () => {
+    const { count } = await send<{ count: number }>("POST", `v1/dead-letters/${verb}`, selection);
+    toast(verb === "retry" ? t.retried(count) : t.dismissed(count));
+  };
+}
+
+/** Retries or dismisses many dead letters: a cause's `count`, or without one all that a filter shows. */
+export function BulkActions({ selection, count }: { selection: Selection; count?: number }) {
+  return (
+    <>
+      <Action
+        label={t.retry(count)}
+        icon={RotateCcw}
+        look={count ? "primary" : undefined}
+        confirm={count ? undefined : t.askRetry}
+        act={act("retry", selection)}
+      />
+      <Action
+        label={count ? t.dismiss : t.dismissAll}
+        icon={ArchiveX}
+        confirm={t.askDismiss}
+        act={act("dismiss", selection)}
+      />
+    </>
+  );
+}
+
+/** Retries or dismisses one. */
+export function SingleActions({ id }: { id: string }) {
+  return (
+    <>
+      <Action label={common.retry} icon={RotateCcw} look="icon" act={act("retry", { ids: [id] })} />
+      <Action label={t.dismiss} icon={ArchiveX} look="icon" act={act("dismiss", { ids: [id] })} />
+    </>
+  );
+}

@@ -1,0 +1,112 @@
+import { Download, ScanText, Trash2 } from "lucide-react";
+import type { DocumentRecord } from "millrace/documents";
+import { useMemo } from "react";
+import { download, send } from "../../api/http";
+import { useMe } from "../../api/me";
+import { PACE, useResource } from "../../api/resource";
+import { common, titles } from "../../language/common";
+import { dateTime, number, size } from "../../language/format";
+import { phrases } from "../../language/language";
+import { at, navigate, useQuery, withQuery } from "../../routing/location";
+import { Action } from "../../ui/action";
+import { Badge } from "../../ui/badge";
+import { Card, Facts, Notice, Page } from "../../ui/layout";
+import { Loaded } from "../../ui/states";
+import { Marked, marksOf } from "./marked";
+import { Original } from "./original";
+
+const t = phrases({
+  fields: ["Fields", "Trường dữ liệu"],
+  form: ["Form values", "Giá trị trong biểu mẫu"],
+  metadata: ["Metadata", "Thông tin kèm theo"],
+  text: ["Text", "Nội dung"],
+  notFound: ["Not found", "Không tìm thấy"],
+  noText: ["No text was found.", "Không tìm thấy nội dung chữ nào."],
+  reread: ["Read again", "Đọc lại"],
+  askDelete: [
+    "The document is erased for good, with its text, its runs and its original.",
+    "Tài liệu cùng nội dung, các lượt chạy và bản gốc sẽ bị xóa vĩnh viễn.",
+  ],
+});
+
+/** A document's text and fields, beside its original. */
+export function DocumentPage({ id }: { id: string }) {
+  const [{ q = "" }] = useQuery();
+  const resource = useResource<DocumentRecord>(at`v1/documents/${id}`, PACE.once);
+  const record = resource.data;
+  return (
+    <Page
+      title={record?.filename ?? id}
+      back={{ to: withQuery("documents", { q }), label: titles.documents }}
+      lead={record && [record.pipeline, size(record.size), dateTime(record.createdAt)].join(" · ")}
+      actions={record && <Actions record={record} />}
+    >
+      <Loaded resource={resource}>
+        {(loaded) => (
+          <div className="pair reading">
+            <Original record={loaded} />
+            <Findings record={loaded} query={q} />
+          </div>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Actions({ record: { id, filename } }: { record: DocumentRecord }) {
+  const path = at`v1/documents/${id}`;
+  const reread = async () => navigate(at`runs/${(await send<{ runId: string }>("POST", `${path}/reread`)).runId}`);
+  return (
+    <>
+      <Action label={common.download} icon={Download} act={() => download(`${path}/file`, filename)} />
+      {useMe().isAdmin && (
+        <>
+          <Action label={t.reread} icon={ScanText} act={reread} />
+          <Action
+            label={common.delete}
+            icon={Trash2}
+            look="danger"
+            confirm={t.askDelete}
+            done={common.deleted}
+            act={() => send("DELETE", path).then(() => navigate("documents"))}
+          />
+        </>
+      )}
+    </>
+  );
+}
+
+function Findings({ record, query }: { record: DocumentRecord; query: string }) {
+  const marks = useMemo(() => marksOf(record.text, query), [record.text, query]);
+  return (
+    <div className="stack">
+      {[...new Set(record.warnings)].map((warning) => (
+        <Notice key={warning} tone="warn">
+          {warning}
+        </Notice>
+      ))}
+      <Values title={t.fields} values={record.fields} />
+      <Values title={t.form} values={record.form} />
+      <Values title={t.metadata} values={record.metadata} />
+      <Card title={t.text}>
+        <p className="prose">{record.text ? <Marked text={record.text} marks={marks} /> : t.noText}</p>
+      </Card>
+    </div>
+  );
+}
+
+function Values({ title, values }: { title: string; values: Record<string, unknown> }) {
+  const entries = Object.entries(values);
+  if (entries.length === 0) return null;
+  return (
+    <Card title={title}>
+      <Facts facts={entries.map(([name, value]) => [name, shown(value)])} />
+    </Card>
+  );
+}
+
+function shown(value: unknown) {
+  if (value === null) return <Badge tone="warn">{t.notFound}</Badge>;
+  if (typeof value === "number") return number(value, 20);
+  return typeof value === "string" ? value : JSON.stringify(value);
+}

@@ -1,0 +1,125 @@
+import { Download, FileImage, FileText, Plus, Search } from "lucide-react";
+import type { DocumentSummary, SearchHit, Snippet } from "millrace/documents";
+import { download } from "../../api/http";
+import { useMe } from "../../api/me";
+import { PACE } from "../../api/resource";
+import { titles } from "../../language/common";
+import { counted, number, size } from "../../language/format";
+import { phrases } from "../../language/language";
+import { Link } from "../../routing/link";
+import { at, useQuery, withQuery } from "../../routing/location";
+import { Action } from "../../ui/action";
+import { Badge } from "../../ui/badge";
+import { Card, Page } from "../../ui/layout";
+import { Paged } from "../../ui/paged";
+import { useSettled } from "../../ui/settled";
+import { Empty } from "../../ui/states";
+import { Time } from "../../ui/time";
+import { Marked } from "./marked";
+
+const MOST_FIELDS = 4;
+
+const t = phrases({
+  search: ["Search the text, with or without accents", "Tìm trong nội dung, gõ có dấu hay không dấu đều được"],
+  add: ["Add documents", "Thêm tài liệu"],
+  export: ["Export CSV", "Xuất CSV"],
+  pages: (count: number) => [counted(count, "page"), `${number(count)} trang`],
+  page: (page: number) => [`p. ${page}`, `tr. ${page}`],
+  warnings: (count: number) => [counted(count, "warning"), `${number(count)} cảnh báo`],
+  none: ["No documents yet", "Chưa có tài liệu nào"],
+  noneText: ["Add a PDF, a scan, a photo or a Word file.", "Hãy thêm tệp PDF, bản quét, ảnh chụp hoặc tệp Word."],
+  noHit: ["No document has all these words", "Không tài liệu nào chứa đủ các từ này"],
+  noHitText: ["Try fewer words.", "Hãy thử bớt từ khóa."],
+});
+
+/** Stored documents: the newest first, or the best matches as the user types. */
+export function Documents() {
+  const me = useMe();
+  const [{ q = "" }, setQuery] = useQuery();
+  const words = useSettled(q.trim());
+  const actions = (
+    <>
+      <Action
+        label={t.export}
+        icon={Download}
+        act={() => download(withQuery("v1/documents/export", { q: words }), "documents.csv")}
+      />
+      {me.isAdmin && (
+        <Link to={withQuery("start", { pipeline: me.kit("documents")?.pipelines[0] })} className="button primary">
+          <Plus />
+          {t.add}
+        </Link>
+      )}
+    </>
+  );
+  const empty = words ? (
+    <Empty icon={Search} tone="plain" title={t.noHit} text={t.noHitText} />
+  ) : (
+    <Empty icon={FileText} title={t.none} text={t.noneText} />
+  );
+
+  return (
+    <Page title={titles.documents} actions={actions}>
+      <label className="search">
+        <Search />
+        <input
+          type="search"
+          aria-label={t.search}
+          placeholder={t.search}
+          value={q}
+          onChange={(event) => setQuery({ q: event.target.value }, { replace: true })}
+        />
+      </label>
+      <Card flush>
+        <Paged<DocumentSummary | SearchHit> path="v1/documents" query={{ q: words }} pace={PACE.calm} empty={empty}>
+          {(found) => (
+            <ul className="list">
+              {found.map((record) => (
+                <Entry key={record.id} record={record} words={words} />
+              ))}
+            </ul>
+          )}
+        </Paged>
+      </Card>
+    </Page>
+  );
+}
+
+function Entry({ record, words }: { record: DocumentSummary | SearchHit; words: string }) {
+  const snippets: Snippet[] = "snippets" in record ? record.snippets : [];
+  const fields = Object.entries(record.fields).filter(([, value]) => value !== null);
+  const to = (page?: number) => withQuery(at`documents/${record.id}`, { q: words, page });
+  return (
+    <li>
+      <span className="emblem" data-tone="live">
+        {record.mediaType.startsWith("image/") ? <FileImage /> : <FileText />}
+      </span>
+      <div>
+        <p className="row between">
+          <Link to={to(snippets[0]?.page)} className="name">
+            {record.filename}
+          </Link>
+          <small>
+            {record.pageCount !== null && `${t.pages(record.pageCount)} · `}
+            {size(record.size)} · <Time at={record.createdAt} />
+          </small>
+        </p>
+        {snippets.map(({ page, text, highlights }) => (
+          <p key={`${page} ${text}`} className="snippet">
+            <Link to={to(page)}>{t.page(page)}</Link> <Marked text={text} marks={highlights} />
+          </p>
+        ))}
+        {fields.length + record.warnings.length > 0 && (
+          <p className="row tight">
+            {fields.slice(0, MOST_FIELDS).map(([name, value]) => (
+              <span key={name} className="tag">
+                <span className="muted">{name}</span> {typeof value === "number" ? number(value, 20) : String(value)}
+              </span>
+            ))}
+            {record.warnings.length > 0 && <Badge tone="warn">{t.warnings(record.warnings.length)}</Badge>}
+          </p>
+        )}
+      </div>
+    </li>
+  );
+}

@@ -1,0 +1,130 @@
+import { Download, Trash2 } from "lucide-react";
+import type { MeetingRecord, Segment } from "millrace/meetings";
+import { useEffect, useRef } from "react";
+import { download, send } from "../../api/http";
+import { useMe } from "../../api/me";
+import { PACE, useResource } from "../../api/resource";
+import { common, titles } from "../../language/common";
+import { offset } from "../../language/format";
+import { phrases } from "../../language/language";
+import { at, navigate, useQuery } from "../../routing/location";
+import { Action } from "../../ui/action";
+import { Card, Notice, Page } from "../../ui/layout";
+import { Loaded } from "../../ui/states";
+import { Item } from "./item";
+import { aboutMeeting } from "./meetings";
+
+const t = phrases({
+  summary: ["Summary", "Tóm tắt"],
+  silent: ["Nobody spoke.", "Không ghi nhận được lời nói nào."],
+  decisions: ["Decisions", "Các quyết định"],
+  items: ["Action items", "Việc cần làm"],
+  noItems: ["No task was given.", "Không có việc nào được giao."],
+  transcript: ["Transcript", "Bản chép lời"],
+  minutes: ["Minutes", "Biên bản"],
+  askDelete: [
+    "The meeting is erased for good, with its minutes and its recording. Its cards stay in the tracker.",
+    "Cuộc họp cùng biên bản và bản ghi sẽ bị xóa vĩnh viễn. Các thẻ công việc đã tạo vẫn được giữ lại.",
+  ],
+});
+
+/** A meeting's minutes, beside its transcript. */
+export function MeetingPage({ id }: { id: string }) {
+  const { isAdmin } = useMe();
+  const path = at`v1/meetings/${id}`;
+  const resource = useResource<MeetingRecord>(path, PACE.calm);
+  const meeting = resource.data;
+  const actions = meeting && (
+    <>
+      <Action label={t.minutes} icon={Download} act={() => download(`${path}/minutes`, `${meeting.title}.md`)} />
+      <Action label={t.transcript} icon={Download} act={() => download(`${path}/transcript`, `${meeting.title}.vtt`)} />
+      {isAdmin && (
+        <Action
+          label={common.delete}
+          icon={Trash2}
+          look="danger"
+          confirm={t.askDelete}
+          done={common.deleted}
+          act={() => send("DELETE", path).then(() => navigate("meetings"))}
+        />
+      )}
+    </>
+  );
+  return (
+    <Page
+      title={meeting?.title ?? id}
+      back={{ to: "meetings", label: titles.meetings }}
+      lead={meeting && aboutMeeting(meeting)}
+      actions={actions}
+    >
+      <Loaded resource={resource}>
+        {(loaded) => (
+          <div className="pair">
+            <Minutes meeting={loaded} />
+            <Transcript segments={loaded.segments} />
+          </div>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Minutes({ meeting }: { meeting: MeetingRecord }) {
+  return (
+    <div className="stack">
+      {[...new Set(meeting.warnings)].map((warning) => (
+        <Notice key={warning} tone="warn">
+          {warning}
+        </Notice>
+      ))}
+      <Card title={t.summary}>
+        <p className="prose">{meeting.summary || t.silent}</p>
+        {meeting.decisions.length > 0 && (
+          <>
+            <h3 className="eyebrow">{t.decisions}</h3>
+            <ul className="bullets">
+              {[...new Set(meeting.decisions)].map((decision) => (
+                <li key={decision}>{decision}</li>
+              ))}
+            </ul>
+          </>
+        )}
+      </Card>
+      <Card flush title={t.items}>
+        <ul className="list">
+          {meeting.items.length === 0 && <li className="muted">{t.noItems}</li>}
+          {meeting.items.map((item) => (
+            <Item key={item.number} meeting={meeting} item={item} />
+          ))}
+        </ul>
+      </Card>
+    </div>
+  );
+}
+
+/** The line that `?at=` points to is marked, and brought into view. */
+function Transcript({ segments }: { segments: Segment[] }) {
+  const [query] = useQuery();
+  const current = segments.findLastIndex(({ start }) => start !== null && start <= Number(query.at));
+  const list = useRef<HTMLOListElement>(null);
+  useEffect(() => {
+    list.current?.children[current]?.scrollIntoView({ block: "nearest" });
+  }, [current]);
+
+  return (
+    <Card flush title={t.transcript}>
+      <ol ref={list} className="transcript">
+        {segments.length === 0 && <li className="muted">{t.silent}</li>}
+        {[...segments.entries()].map(([place, { start, speaker, text }]) => (
+          <li key={place} aria-current={place === current}>
+            {start !== null && <small>{offset(start)}</small>}
+            <p>
+              {speaker && speaker !== segments[place - 1]?.speaker && <b>{speaker}</b>}
+              {text}
+            </p>
+          </li>
+        ))}
+      </ol>
+    </Card>
+  );
+}

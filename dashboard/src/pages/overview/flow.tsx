@@ -1,0 +1,147 @@
+import { Box, Check, CircleHelp, Hand, Split } from "lucide-react";
+import type { Bottleneck, Percentiles, PipelineStats, StepStats } from "millrace";
+import { compact, duration, NONE, number, percent, rate } from "../../language/format";
+import { phrases } from "../../language/language";
+import { Link } from "../../routing/link";
+import { withQuery } from "../../routing/location";
+import { Badge } from "../../ui/badge";
+import { toneOf } from "./diagnosis";
+
+const ICONS = { step: Box, each: Split, wait: Hand, unknown: CircleHelp };
+
+/** The most tickets that a pipe draws. It gains one each time that its queue doubles. */
+const MOST_TICKETS = 7;
+
+const t = phrases({
+  waiting: ["waiting", "đang chờ"],
+  running: ["running", "đang chạy"],
+  noSlots: ["no worker", "chưa có worker"],
+  busy: (share: number) => [`${percent(share)} busy`, `bận ${percent(share)}`],
+  wait: ["Wait", "Chờ"],
+  work: ["Work", "Xử lý"],
+  failed: (count: number) => [`${compact(count)} failed`, `${compact(count)} lỗi`],
+  delay: (count: number) => [`${compact(count)} delayed`, `${compact(count)} hẹn giờ`],
+  retry: (count: number) => [`${compact(count)} to retry`, `${compact(count)} chờ thử lại`],
+  lock: (count: number) => [`${compact(count)} behind a lock`, `${compact(count)} chờ khóa`],
+  signal: ["waiting for an answer", "đang chờ phản hồi"],
+  done: ["done", "đã xong"],
+});
+
+/** A pipeline drawn as its steps, each behind its pipe. Water moves in a pipe while work passes through it. */
+export function Flow({ pipeline }: { pipeline: PipelineStats }) {
+  const { name, steps, bottleneck, runs } = pipeline;
+  return (
+    <ol className="flow">
+      {steps.map((step) => {
+        const limit = bottleneck?.step === step.name ? bottleneck : undefined;
+        return (
+          <li key={step.name} data-tone={limit ? toneOf(limit) : "live"} data-limit={limit !== undefined}>
+            <Pipe step={step} limit={limit} />
+            <Station pipeline={name} step={step} />
+          </li>
+        );
+      })}
+      <li className="outlet" data-tone={runs.succeeded > 0 ? "good" : "plain"}>
+        <div className="pipe" data-flowing={runs.succeeded > 0}>
+          <span className="tube" />
+        </div>
+        <div className="basin">
+          <span className="emblem">
+            <Check />
+          </span>
+          <b>{compact(runs.succeeded)}</b>
+          <small>{t.done}</small>
+        </div>
+      </li>
+    </ol>
+  );
+}
+
+function Pipe({ step, limit }: { step: StepStats; limit: Bottleneck | undefined }) {
+  const waiting = limit?.cause === "lock" ? step.waiting + step.parked.lock : step.waiting;
+  const tickets = Array.from({ length: Math.min(MOST_TICKETS, Math.ceil(Math.log2(waiting + 1))) }, (_, each) => each);
+  return (
+    <div className="pipe" data-flowing={step.perSecond > 0 || step.running > 0} data-empty={waiting === 0}>
+      <b>{compact(waiting)}</b>
+      <span className="tube">
+        {tickets.map((ticket) => (
+          <i key={ticket} />
+        ))}
+      </span>
+      <small>{t.waiting}</small>
+    </div>
+  );
+}
+
+function Station({ pipeline, step }: { pipeline: string; step: StepStats }) {
+  const Icon = ICONS[step.kind];
+  const parked = (["retry", "delay", "lock"] as const).filter((reason) => step.parked[reason] > 0);
+  return (
+    <div className="station">
+      <h3>
+        <Icon />
+        <span>{step.name}</span>
+        <small>{rate(step.perSecond)}</small>
+      </h3>
+      {step.kind === "wait" ? (
+        <Link to={withQuery("runs", { pipeline, status: "waiting" })} className="load">
+          <span>
+            <b>{number(step.parked.signal)}</b> {t.signal}
+          </span>
+        </Link>
+      ) : (
+        <Work step={step} />
+      )}
+      {(step.failed > 0 || parked.length > 0) && (
+        <p className="row tight">
+          {step.failed > 0 && (
+            <Link to={withQuery("dead-letters", { pipeline, step: step.name })}>
+              <Badge tone="bad">{t.failed(step.failed)}</Badge>
+            </Link>
+          )}
+          {parked.map((reason) => (
+            <Badge key={reason} tone="held">
+              {t[reason](step.parked[reason])}
+            </Badge>
+          ))}
+        </p>
+      )}
+    </div>
+  );
+}
+
+function Work({ step: { running, slots, busy, waitMs, workMs } }: { step: StepStats }) {
+  const times = (label: string, measured: Percentiles | null) => (
+    <tr>
+      <th scope="row">{label}</th>
+      <td>{measured ? duration(measured.p50) : NONE}</td>
+      <td>{measured ? duration(measured.p95) : NONE}</td>
+    </tr>
+  );
+  return (
+    <>
+      <p className="load">
+        <span>
+          <b>{number(running)}</b>/{number(slots)} {t.running}
+        </span>
+        <span>{busy === null ? t.noSlots : t.busy(busy)}</span>
+      </p>
+      <span className="meter">
+        <i style={{ width: percent(busy ?? 0) }} />
+      </span>
+      <table>
+        <thead>
+          <tr>
+            <td />
+            <th scope="col">p50</th>
+            <th scope="col">p95</th>
+          </tr>
+        </thead>
+        <tbody>
+          {times(t.wait, waitMs)}
+          {times(t.work, workMs)}
+        </tbody>
+      </table>
+    </>
+  );
+}

@@ -1,0 +1,88 @@
+import { ArrowUpRight, Ban, Download, Repeat, RotateCcw, Trash2 } from "lucide-react";
+import type { Run } from "millrace";
+import { download, send } from "../../api/http";
+import { useMe } from "../../api/me";
+import { common } from "../../language/common";
+import { phrases } from "../../language/language";
+import { Link } from "../../routing/link";
+import { at, navigate } from "../../routing/location";
+import { Action } from "../../ui/action";
+import { hasEnded } from "./span";
+
+const t = phrases({
+  documents: ["Open document", "Mở tài liệu"],
+  meetings: ["Open minutes", "Mở biên bản"],
+  retried: ["The run resumes at its failed step.", "Lượt chạy sẽ tiếp tục từ bước bị lỗi."],
+  cancel: ["Cancel run", "Hủy lượt chạy"],
+  askCancel: [
+    "The run stops where it is. What its finished steps did is not undone.",
+    "Lượt chạy sẽ dừng ngay. Những gì các bước trước đã làm sẽ không được hoàn tác.",
+  ],
+  rerun: ["Run again", "Chạy lại từ đầu"],
+  askRerun: [
+    "Every step runs again, and may repeat what it did in other systems.",
+    "Mọi bước sẽ chạy lại và có thể lặp lại các thao tác đã thực hiện ở hệ thống khác.",
+  ],
+  askDelete: [
+    "The run is erased for good, with its data and logs.",
+    "Lượt chạy cùng dữ liệu và nhật ký sẽ bị xóa vĩnh viễn.",
+  ],
+});
+
+/** What the run's status, and the key, allow. */
+export function RunActions({ run }: { run: Run }) {
+  const me = useMe();
+  const { file } = run;
+  const path = at`v1/runs/${run.id}`;
+  const kit = (["documents", "meetings"] as const).find((name) => me.kit(name)?.pipelines.includes(run.pipeline));
+  const recordId = recordIdOf(run);
+
+  return (
+    <>
+      {kit && recordId && (
+        <Link to={at`${kit}/${recordId}`} className="button primary">
+          <ArrowUpRight />
+          {t[kit]}
+        </Link>
+      )}
+      {me.isAdmin && run.status === "failed" && (
+        <Action
+          label={common.retry}
+          icon={RotateCcw}
+          look="primary"
+          done={t.retried}
+          act={() => send("POST", `${path}/retry`)}
+        />
+      )}
+      {file && <Action label={common.download} icon={Download} act={() => download(`${path}/file`, file.name)} />}
+      {me.isAdmin && !hasEnded(run) && (
+        <Action
+          label={t.cancel}
+          icon={Ban}
+          look="danger"
+          confirm={t.askCancel}
+          act={() => send("DELETE", `${path}/status`)}
+        />
+      )}
+      {me.isAdmin && hasEnded(run) && (
+        <>
+          <Action label={t.rerun} icon={Repeat} confirm={t.askRerun} act={() => send("POST", `${path}/rerun`)} />
+          <Action
+            label={common.delete}
+            icon={Trash2}
+            look="danger"
+            confirm={t.askDelete}
+            done={common.deleted}
+            act={() => send("DELETE", path).then(() => navigate("runs"))}
+          />
+        </>
+      )}
+    </>
+  );
+}
+
+/** The id of the record that a kit's run stored. A step of the user's own may have returned something else. */
+function recordIdOf({ result }: Run): string | undefined {
+  const isRecord = typeof result === "object" && result !== null && "id" in result && "filename" in result;
+  return isRecord && typeof result.id === "string" && !("dryRun" in result) ? result.id : undefined;
+}

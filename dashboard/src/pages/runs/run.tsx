@@ -1,0 +1,155 @@
+import { CirclePause, CircleX } from "lucide-react";
+import type { Run, RunDetails } from "millrace";
+import { useEffect } from "react";
+import { useSWRConfig } from "swr";
+import { useMe } from "../../api/me";
+import { PACE, useResource } from "../../api/resource";
+import { common, reasons, titles } from "../../language/common";
+import { dateTime, duration, number, size } from "../../language/format";
+import { phrases } from "../../language/language";
+import { Link } from "../../routing/link";
+import { at } from "../../routing/location";
+import { StatusBadge } from "../../ui/badge";
+import { Json } from "../../ui/json";
+import { Card, Facts, Notice, Page } from "../../ui/layout";
+import { Loaded } from "../../ui/states";
+import { Time, useNow } from "../../ui/time";
+import { Logs } from "./logs";
+import { RunActions } from "./run-actions";
+import { SignalForm } from "./signal-form";
+import { currentStep, hasEnded, spanOf } from "./span";
+import { Timeline } from "./timeline";
+
+const t = phrases({
+  failedAt: (step: string, code: string) => [
+    `Failed at ${step}, with ${code}.`,
+    `Thất bại ở bước ${step}, mã lỗi ${code}.`,
+  ],
+  until: ["It goes on", "Sẽ tiếp tục"],
+  result: ["Result", "Kết quả"],
+  about: ["Details", "Thông tin"],
+  id: ["Id", "Mã"],
+  created: ["Created", "Tạo lúc"],
+  took: ["Time", "Thời gian"],
+  file: ["File", "Tệp"],
+  priority: ["Priority", "Độ ưu tiên"],
+  trigger: ["Started by", "Kích hoạt bởi"],
+  dismissed: ["Dismissed", "Đã bỏ qua lúc"],
+});
+
+/** One run: where it is, what each step did, and what can be done with it. */
+export function RunPage({ id }: { id: string }) {
+  const resource = useResource<Run>(at`v1/runs/${id}`);
+  const run = resource.data;
+  const lead = run && (
+    <>
+      <StatusBadge status={run.status} />
+      <Link to={at`pipelines/${run.pipeline}`}>{run.pipeline}</Link>
+      <Time at={run.createdAt} />
+    </>
+  );
+  return (
+    <Page
+      title={run?.file?.name ?? id}
+      back={{ to: "runs", label: titles.runs }}
+      lead={lead}
+      actions={run && <RunActions run={run} />}
+    >
+      <Loaded resource={resource}>{(loaded) => <Story run={loaded} />}</Loaded>
+    </Page>
+  );
+}
+
+function Story({ run }: { run: Run }) {
+  const details = useResource<RunDetails>(at`v1/runs/${run.id}/details`, PACE.once);
+  // Outputs can be large, so what lies below the run is read again only when the run has moved.
+  const { mutate } = useSWRConfig();
+  const movement = JSON.stringify([run.status, run.steps.map(({ status, attempts }) => [status, attempts])]);
+  useEffect(() => {
+    if (movement) void mutate((path) => String(path).startsWith(at`v1/runs/${run.id}/`));
+  }, [movement, mutate, run.id]);
+
+  return (
+    <>
+      <Situation run={run} />
+      <Timeline run={run} details={details.data} />
+      <div className="split">
+        <div className="stack">
+          {run.status === "succeeded" && (
+            <Card title={t.result}>
+              <Json value={run.result} />
+            </Card>
+          )}
+          <Logs run={run} />
+        </div>
+        <div className="stack">
+          <About run={run} />
+          <Card title={common.input}>
+            <Loaded resource={details}>{({ input }) => <Json value={input} />}</Loaded>
+          </Card>
+        </div>
+      </div>
+    </>
+  );
+}
+
+function Situation({ run }: { run: Run }) {
+  const { isAdmin } = useMe();
+  const { error, waitingOn } = run;
+  const step = currentStep(run);
+  if (error && run.status === "failed") {
+    return (
+      <Notice tone="bad" icon={CircleX} title={t.failedAt(error.step, error.code)}>
+        <p className="prose">{error.message}</p>
+      </Notice>
+    );
+  }
+  if (!waitingOn || hasEnded(run)) return null;
+  if (waitingOn.reason === "signal" && isAdmin && step)
+    return <SignalForm key={step.name} run={run} step={step.name} />;
+  return (
+    <Notice
+      tone={waitingOn.reason === "no-worker" ? "bad" : "held"}
+      icon={CirclePause}
+      title={`${reasons[waitingOn.reason]}.`}
+    >
+      {waitingOn.reason === "lock" && <Link to="queues">{run.lock}</Link>}
+      {waitingOn.reason === "no-worker" && <code>{`millrace worker --only ${run.pipeline}.${step?.name}`}</code>}
+      {waitingOn.until && waitingOn.reason !== "signal" && (
+        <>
+          {t.until} <Time at={waitingOn.until} />.
+        </>
+      )}
+    </Notice>
+  );
+}
+
+function About({ run }: { run: Run }) {
+  const { from, to } = spanOf(run, useNow());
+  const { file, trigger } = run;
+  return (
+    <Card title={t.about}>
+      <Facts
+        facts={[
+          [t.id, <code key="id">{run.id}</code>],
+          [t.created, dateTime(run.createdAt)],
+          [t.took, duration(to - from)],
+          [t.file, file && `${size(file.size)} · ${file.mediaType}`],
+          [
+            t.trigger,
+            trigger?.kind === "schedule" ? (
+              <Link key="trigger" to={at`schedules/${trigger.name}`}>
+                {trigger.name}
+              </Link>
+            ) : (
+              trigger?.name
+            ),
+          ],
+          [common.lock, run.lock],
+          [t.priority, run.priority ? number(run.priority) : undefined],
+          [t.dismissed, run.dismissedAt && dateTime(run.dismissedAt)],
+        ]}
+      />
+    </Card>
+  );
+}

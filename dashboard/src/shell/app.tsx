@@ -1,0 +1,46 @@
+import { useLayoutEffect } from "react";
+import { SWRConfig } from "swr";
+import { apiKey } from "../api/key";
+import { type Me, MeContext } from "../api/me";
+import { PACE, useResource } from "../api/resource";
+import { language } from "../language/language";
+import { useStore } from "../store";
+import { Loaded } from "../ui/states";
+import { Toasts } from "../ui/toasts";
+import { Frame } from "./frame";
+import { theme } from "./preferences";
+import { SignIn } from "./sign-in";
+
+/** The dashboard. A change of language renders all of it again, and a change of key empties its cache. */
+export function App() {
+  const lang = useStore(language);
+  const scheme = useStore(theme);
+  useLayoutEffect(() => {
+    document.documentElement.lang = lang;
+    document.documentElement.dataset.theme = scheme;
+  }, [lang, scheme]);
+
+  return (
+    <SWRConfig key={useStore(apiKey)} value={{ provider: () => new Map() }}>
+      <Gate />
+      <Toasts />
+    </SWRConfig>
+  );
+}
+
+function Gate() {
+  const me = useResource<Me>("v1/me", PACE.calm);
+  if (me.error?.status === 401) return <SignIn wasRefused={apiKey.get() !== undefined} />;
+  if (!me.data) {
+    return (
+      <main className="porch">
+        <Loaded resource={me}>{() => null}</Loaded>
+      </main>
+    );
+  }
+  return (
+    <MeContext value={me.data}>
+      <Frame />
+    </MeContext>
+  );
+}

@@ -1,0 +1,57 @@
+import {
+  AudioLines,
+  Bell,
+  CalendarClock,
+  FileText,
+  Gauge,
+  Layers,
+  ListChecks,
+  type LucideIcon,
+  MailWarning,
+  RefreshCw,
+} from "lucide-react";
+import type { ComponentType } from "react";
+import type { titles } from "../language/common";
+import { Alerts } from "../pages/alerts/alerts";
+import { DeadLetters } from "../pages/dead-letters/dead-letters";
+import { DocumentPage } from "../pages/documents/document";
+import { Documents } from "../pages/documents/documents";
+import { MeetingPage } from "../pages/meetings/meeting";
+import { Meetings } from "../pages/meetings/meetings";
+import { Overview } from "../pages/overview/overview";
+import { PipelinePage } from "../pages/overview/pipeline";
+import { Queues } from "../pages/queues/queues";
+import { RunPage } from "../pages/runs/run";
+import { Runs } from "../pages/runs/runs";
+import { SchedulePage } from "../pages/schedules/schedule";
+import { Schedules } from "../pages/schedules/schedules";
+import { Start } from "../pages/start/start";
+import { Sync } from "../pages/sync/sync";
+
+/** A part of the dashboard. The server must know its path too: see `src/http/dashboard/dashboard.ts`. */
+export interface View {
+  path: string;
+  title: keyof typeof titles;
+  /** Without one, it is not in the menu. */
+  icon?: LucideIcon;
+  /** It exists only while this kit is loaded. */
+  kit?: string;
+  /** What shows at the path, and at the path with one more part. */
+  Index: ComponentType;
+  Detail?: ComponentType<{ id: string }>;
+}
+
+/** Every view, in the menu's order. */
+export const VIEWS: View[] = [
+  { path: "", title: "overview", icon: Gauge, Index: Overview },
+  { path: "pipelines", title: "overview", Index: Overview, Detail: PipelinePage },
+  { path: "start", title: "start", Index: Start },
+  { path: "runs", title: "runs", icon: ListChecks, Index: Runs, Detail: RunPage },
+  { path: "dead-letters", title: "deadLetters", icon: MailWarning, Index: DeadLetters },
+  { path: "schedules", title: "schedules", icon: CalendarClock, Index: Schedules, Detail: SchedulePage },
+  { path: "queues", title: "queues", icon: Layers, Index: Queues },
+  { path: "alerts", title: "alerts", icon: Bell, Index: Alerts },
+  { path: "documents", title: "documents", icon: FileText, kit: "documents", Index: Documents, Detail: DocumentPage },
+  { path: "sync", title: "sync", icon: RefreshCw, kit: "sync-loader", Index: Sync },
+  { path: "meetings", title: "meetings", icon: AudioLines, kit: "meetings", Index: Meetings, Detail: MeetingPage },
+];

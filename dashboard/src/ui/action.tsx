@@ -1,0 +1,80 @@
+import { LoaderCircle, type LucideIcon } from "lucide-react";
+import { useState } from "react";
+import { useSWRConfig } from "swr";
+import { common } from "../language/common";
+import { Dialog } from "./dialog";
+import { toast } from "./toasts";
+
+/** Runs one change at a time, keeps its error, and has every view read again afterwards. */
+export function useChange() {
+  const { mutate } = useSWRConfig();
+  const [isBusy, setBusy] = useState(false);
+  const [error, setError] = useState<string>();
+
+  async function run(change: () => Promise<unknown>, onError: (message: string) => void = setError) {
+    if (isBusy) return;
+    setBusy(true);
+    setError(undefined);
+    try {
+      await change();
+    } catch (failure) {
+      onError((failure as Error).message);
+    }
+    setBusy(false);
+    void mutate(() => true);
+  }
+  return { run, isBusy, error };
+}
+
+interface ActionProps {
+  label: string;
+  icon: LucideIcon;
+  act(): Promise<unknown>;
+  /** What to say once it is done. */
+  done?: string;
+  /** What to ask first, for a change that is large or cannot be undone. */
+  confirm?: string;
+  look?: "primary" | "danger" | "icon";
+}
+
+/** A button that calls the API, and tells how that went. */
+export function Action({ label, icon: Icon, act, done, confirm, look }: ActionProps) {
+  const { run, isBusy } = useChange();
+  const [isAsking, setAsking] = useState(false);
+
+  function perform() {
+    setAsking(false);
+    void run(
+      () => act().then(() => done && toast(done)),
+      (message) => toast(message, "bad"),
+    );
+  }
+
+  return (
+    <>
+      <button
+        type="button"
+        className={`button ${look ?? ""}`}
+        title={look === "icon" ? label : undefined}
+        aria-busy={isBusy}
+        onClick={confirm ? () => setAsking(true) : perform}
+      >
+        {isBusy ? <LoaderCircle className="spin" /> : <Icon />}
+        <span className={look === "icon" ? "unseen" : undefined}>{label}</span>
+      </button>
+      {isAsking && (
+        <Dialog title={label} onClose={() => setAsking(false)}>
+          <p>{confirm}</p>
+          <footer className="row end">
+            <button type="button" className="button" onClick={() => setAsking(false)}>
+              {common.goBack}
+            </button>
+            <button type="button" className={`button primary ${look === "danger" ? look : ""}`} onClick={perform}>
+              {label}
+            </button>
+          </footer>
+        </Dialog>
+      )}
+    </>
+  );
+}

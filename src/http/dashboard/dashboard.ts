@@ -1,0 +1,65 @@
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { Problem } from "../problem.js";
+import { type Files, readFiles } from "./files.js";
+
+/** The paths of the dashboard's views, as `dashboard/src/shell/views.tsx` has them. */
+const VIEW =
+  /^\/(?:(?:start|dead-letters|queues|alerts|sync)|(?:runs|pipelines|schedules|documents|meetings)(?:\/[^/]+)?)?\/?$/;
+const ASSET = /^\/assets\/([^/]+)$/;
+const API = /^\/v1(?:\/|$)/;
+
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self'",
+  "img-src 'self'",
+  "connect-src 'self'",
+  "base-uri 'self'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+  "require-trusted-types-for 'script'",
+  "trusted-types 'none'",
+].join("; ");
+
+const HEADERS = {
+  "content-security-policy": POLICY,
+  "cross-origin-resource-policy": "same-origin",
+  "referrer-policy": "same-origin",
+  "x-content-type-options": "nosniff",
+};
+
+/** Serves the web app. It holds no data, so it needs no key, and it is read on the first visit. */
+export class Dashboard {
+  #files: Files | undefined;
+
+  /** Answers a request that no route took, if it is for the dashboard. Returns whether it was. */
+  async answer({ method, url, headers }: FastifyRequest, reply: FastifyReply): Promise<boolean> {
+    const [path = ""] = url.split("?");
+    const assetName = ASSET.exec(path)?.[1];
+    const isView = VIEW.test(path);
+    const isLostVisitor = !API.test(path) && headers.accept?.includes("text/html");
+    if ((method !== "GET" && method !== "HEAD") || !(assetName || isView || isLostVisitor)) return false;
+
+    this.#files ??= await readFiles();
+    if (assetName) sendAsset(reply, this.#files, assetName, headers["accept-encoding"]);
+    else sendShell(reply.code(isView ? 200 : 404), this.#files, path);
+    return true;
+  }
+}
+
+/** The page finds its root by a relative `<base>`, so a proxy may mount the server under any prefix, untold. */
+function sendShell(reply: FastifyReply, { shell }: Files, path: string): void {
+  const depth = path.split("/").length - 2;
+  const page = shell.replace('<base href="./"', `<base href="./${"../".repeat(depth)}"`);
+  reply.headers({ ...HEADERS, "cache-control": "no-cache" });
+  reply.type("text/html; charset=utf-8").send(page);
+}
+
+function sendAsset(reply: FastifyReply, { assets }: Files, name: string, encodings = ""): void {
+  const asset = assets.get(name);
+  if (!asset) throw new Problem(404, "not-found", "The dashboard has no such file. Reload the page.");
+  const takesGzip = /\bgzip\b(?!;\s*q=0(?:\.0*)?\s*(?:,|$))/.test(encodings);
+  reply.headers({ ...HEADERS, "cache-control": "public, max-age=31536000, immutable", vary: "accept-encoding" });
+  if (takesGzip) reply.header("content-encoding", "gzip");
+  reply.type(asset.mediaType).send(takesGzip ? asset.gzipped : asset.plain);
+}

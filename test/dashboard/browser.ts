@@ -1,0 +1,54 @@
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { startServer } from "../http/support.js";
+import { chromiumPath, launchChromium, NO_CHROMIUM } from "../support/chromium.mjs";
+import { tempFolder } from "../support/folders.js";
+
+/**
+ * Gives a file's tests a real browser, or skips them where there is none. `visit` fails its test if a page throws,
+ * breaks the content security policy, opens a native dialog or calls another origin.
+ */
+export function useBrowser() {
+  let browser;
+  beforeAll(async () => {
+    if (chromiumPath || process.env.MILLRACE_TEST_REQUIRE_SERVERS) browser = await launchChromium();
+  });
+  afterAll(() => browser?.close());
+
+  async function visit(url, options = {}) {
+    const page = await browser.newPage({ locale: "en-US", viewport: { width: 1280, height: 800 }, ...options });
+    page.setDefaultTimeout(30_000);
+    const faults = [];
+    await page.exposeFunction("reportFault", (fault) => faults.push(fault));
+    await page.addInitScript(() =>
+      addEventListener("securitypolicyviolation", (event) => window.reportFault(`policy: ${event.violatedDirective}`)),
+    );
+    page.on("pageerror", (error) => faults.push(`error: ${error.message}`));
+    page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
+    page.on("request", (request) => {
+      if (new URL(request.url()).origin !== new URL(url).origin) faults.push(`request: ${request.url()}`);
+    });
+    onTestFinished(async () => {
+      await page.close();
+      expect(faults).toEqual([]);
+    });
+    await page.goto(url);
+    return page;
+  }
+
+  const inBrowser = (name, body) =>
+    test(name, { timeout: 120_000 }, ({ skip }) => (browser ? body() : skip(NO_CHROMIUM)));
+  return { visit, inBrowser };
+}
+
+/** A started app on a new embedded site, behind a server. */
+export async function startSite(config = {}) {
+  const { app, server, get } = await startServer({ dataDir: tempFolder() }, config);
+  return { app, get, url: server.url };
+}
+
+/** The text of what a locator finds, polled until it satisfies the matcher. */
+export const textOf = (locator) => expect.poll(async () => (await locator.allInnerTexts()).join("\n"));
+
+export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
+export const link = (scope, name) => scope.getByRole("link", { name, exact: true });
+export const region = (scope, name) => scope.getByRole("region", { name, exact: true });
