@@ -5,7 +5,7 @@ export interface Column<Row> {
   title: string;
   cell(row: Row): ReactNode;
   /** `main` names the row and takes the spare width. `figure` and `actions` stand to the right. */
-  kind?: "main" | "text" | "figure" | "actions";
+  kind?: "main" | "figure" | "actions";
 }
 
 /** A table. On a phone each row becomes a block, with the columns' titles as labels. */

@@ -109,7 +109,10 @@ export function isIdle({ unfinished, runs }: PipelineStats): boolean {
 
 /** The worst first. Within a rank the config's order holds, so cards do not jump about as figures change. */
 export function byUrgency(pipelines: PipelineStats[]): PipelineStats[] {
-  const rank = ({ bottleneck, deadLetters }: PipelineStats) =>
-    bottleneck ? (bottleneck.cause === "no-worker" ? 0 : 1) : deadLetters > 0 ? 2 : 3;
+  function rank(pipeline: PipelineStats): number {
+    const { bottleneck, deadLetters } = pipeline;
+    const signs = [bottleneck?.cause === "no-worker", bottleneck !== null, !isIdle(pipeline), deadLetters > 0, true];
+    return signs.indexOf(true);
+  }
   return pipelines.toSorted((a, b) => rank(a) - rank(b));
 }

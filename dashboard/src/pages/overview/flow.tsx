@@ -34,10 +34,11 @@ export function Flow({ pipeline }: { pipeline: PipelineStats }) {
     <ol className="flow">
       {steps.map((step) => {
         const limit = bottleneck?.step === step.name ? bottleneck : undefined;
+        // The finder looks at a shorter stretch than the window, and the step must not contradict its finding.
         return (
           <li key={step.name} data-tone={limit ? toneOf(limit) : "live"} data-limit={limit !== undefined}>
             <Pipe step={step} limit={limit} />
-            <Station pipeline={name} step={step} />
+            <Station pipeline={name} step={limit && step.busy !== null ? { ...step, busy: limit.busy } : step} />
           </li>
         );
       })}

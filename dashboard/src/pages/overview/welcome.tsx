@@ -1,3 +1,4 @@
+import { exampleOf } from "../start/example";
 import { Plus } from "lucide-react";
 import type { Page, Run } from "millrace";
 import { apiKey } from "../../api/key";
@@ -50,11 +51,12 @@ export function Welcome() {
   );
 }
 
-function curl({ name, needsFile }: PipelineInfo): string {
+function curl({ name, needsFile, input }: PipelineInfo): string {
+  const body = JSON.stringify(JSON.parse(exampleOf(input) || "{}")).replaceAll("'", "\\u0027");
   const lines = [
     `curl -i ${new URL(at`v1/pipelines/${name}/runs`, ROOT)}`,
     apiKey.get() && '-H "Authorization: Bearer $MILLRACE_API_KEY"',
-    needsFile ? "-F file=@your-file.pdf" : "-H 'Content-Type: application/json' -d '{}'",
+    needsFile ? "-F file=@your-file.pdf" : `-H 'Content-Type: application/json' -d '${body}'`,
   ];
   return lines.filter(Boolean).join(" \\\n  ");
 }
