@@ -7,7 +7,7 @@ import type { Reply, Request } from "./messages.js";
 
 /** The child runs compiled code. `src/` and `dist/` are equally deep, so this path holds from both. */
 const PROGRAM = fileURLToPath(new URL("../../../../../dist/kits/meetings/speech/whisper/main.js", import.meta.url));
-const NICENESS = 10;
+const NICENESS = 5;
 
 /** The process that holds the model. It keeps its parent alive only while it works. */
 export class WhisperProcess {
