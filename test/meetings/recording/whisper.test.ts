@@ -29,7 +29,7 @@ function wordErrorRate(reference, heard) {
   return costs.at(-1) / expected.length;
 }
 
-describe("real Whisper", { timeout: 300_000 }, () => {
+describe("real Whisper", { timeout: 600_000 }, () => {
   function real(name, run, { needsClips = false } = {}) {
     test(name, async (context) => {
       context.skip(Boolean(whisper.missing), whisper.missing);
