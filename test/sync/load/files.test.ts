@@ -64,6 +64,17 @@ describe.each(useTargets(["sqlite"]))("files", (target) => {
     expect((await t.rows("founded"))[0]).toEqual(["2026-03-04"]);
   });
 
+  test("the rejects commands list and fix what a run rejected", async () => {
+    const t = await tableIn(target, TABLE);
+    const config = `import { pipeline } from "millrace"; import { loadStep } from "millrace/sync";
+      export default { pipelines: [pipeline("feed").append(loadStep({ target: ${JSON.stringify(t.url)}, table: "t" }))] };`;
+    const cli = project({ "millrace.config.mjs": config, "a.csv": `${CLEAN}08,,wide,` });
+    await cli.json(["run", "feed", "a.csv"]);
+    const [{ items }] = await cli.json(["rejects", "list"]);
+    expect(items).toMatchObject([{ column: "area", record: { area: "wide" } }]);
+    expect(await cli.json(["rejects", "fix", items[0].id, '{"code":"08"}'])).toMatchObject([{ recordCount: 1 }]);
+  });
+
   test("the command works in an empty folder, and its rejects load again after a fix", async () => {
     const t = await tableIn(target, TABLE);
     const [file, rejects] = [fileWith("a.csv", `${CLEAN}08,Tuyên Quang,wide,`), fileWith("rejects.jsonl", "")];

@@ -76,6 +76,18 @@ describe.each(useTargets(["sqlite"]).flatMap((target) => setups.map((setup) => (
       expect(await call("/dismiss", {})).toEqual({ count: 1 });
     });
 
+    test("alerts of a partial load when asked to", async () => {
+      const [t, messages] = [await tableIn(target, TABLE), []];
+      const channels = { ops: (message) => void messages.push(message) };
+      const { run } = await start(
+        t,
+        { alertOnPartial: true },
+        { ...(await site()), channels, alerts: { to: ["ops"] } },
+      );
+      await run([{ id: 1 }, BAD]);
+      await expect.poll(() => JSON.stringify(messages)).toContain("too long");
+    });
+
     test("loads the run's file, and fails on an error or on too many rejects", async () => {
       const t = await tableIn(target, TABLE);
       const { app, run } = await start(t, { maxRejected: 0.25 });

@@ -104,6 +104,13 @@ export function valueTests(target) {
     await check("varchar(9) character set latin1", [...same("café"), ...rejected("Hà Nội")]);
   });
 
+  test.runIf(target.name === "postgres")("a domain's length is not cut, and its check is kept", async () => {
+    const t = await tableIn(target, "id int primary key");
+    await t.query("create domain short as varchar(2) check (value <> 'no'); alter table t add v short");
+    await t.load(["ok", "long", "no"].map((v, id) => ({ id, v })));
+    expect(await t.rows("v")).toEqual([["ok"]]);
+  });
+
   test.runIf(target.name === "postgres")("arrays, UUIDs and other types", async () => {
     await check("text[]", [[['a"b', null], '{"a\\"b",NULL}'], ...rejected(1, ["\0"])]);
     await check("uuid", [["A".repeat(32), "aaaaaaaa-aaaa-aaaa-aaaa-aaaaaaaaaaaa"], ...rejected("x")]);
