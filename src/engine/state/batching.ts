@@ -5,9 +5,11 @@ import { newId } from "../ids.js";
 export function place(
   last: BatchRecord | undefined,
   message: NewMessage,
-  now: number,
+  ledgerTime: number,
 ): { batch: BatchRecord; sealed?: BatchRecord } {
   const { debounce, queue, queueId, bytes, terms } = message;
+  // A queue's time never goes back, even if the clock does: a batch that fell due before its elder could not close.
+  const now = Math.max(ledgerTime, last?.openedAt ?? ledgerTime);
   const isOpen = last !== undefined && last.dueAt > now;
   const hasRoom = isOpen && last.size < terms.maxSize && last.bytes + bytes <= terms.maxBytes;
   const into = hasRoom

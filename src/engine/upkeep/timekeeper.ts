@@ -19,8 +19,10 @@ export function startTimekeeper(engine: Engine): () => Promise<void> {
     wasCutOff = false;
     // If the ledger was out of our reach, or we were frozen, so may the holders have been. They get a lease to renew.
     if (hadFailed || performance.now() - lastContact > everyMs + leaseMs / 2) rescueFrom = clock.now() + leaseMs;
+    // It stays one lease, even if the machine's clock is set back.
+    rescueFrom = Math.min(rescueFrom, clock.now() + leaseMs);
 
-    const rescueInMs = Math.max(leaseInMs, Math.min(rescueFrom - clock.now(), leaseMs));
+    const rescueInMs = Math.max(leaseInMs, rescueFrom - clock.now());
     lastContact = performance.now();
     if (timerInMs <= 0) await ledger.upkeep.wake();
     if (rescueInMs <= 0) await ledger.upkeep.rescue();

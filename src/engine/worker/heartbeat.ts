@@ -47,8 +47,9 @@ export class Heartbeat {
 
   async #beat(): Promise<undefined> {
     // Most attempts end long before their first renewal would matter.
-    const claimedBy = this.#engine.clock.now() - this.#beatMs / 2;
-    const due = [...this.#attempts].filter(({ claimedAt, progress }) => claimedAt <= claimedBy || progress);
+    const now = this.#engine.clock.now();
+    const isNew = (claimedAt: number) => claimedAt <= now && now < claimedAt + this.#beatMs / 2;
+    const due = [...this.#attempts].filter(({ claimedAt, progress }) => !isNew(claimedAt) || progress);
     await Promise.all([this.renew(due), this.#announce()]);
   }
 
