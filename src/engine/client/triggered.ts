@@ -28,3 +28,17 @@ export async function prepareTriggered(engine: Engine, entry: Entry, owed: Trigg
   run.trace = newTrace(run);
   return { run, caller: null, delayMs: 0, backlogLimit: Number.POSITIVE_INFINITY, holds, secrets, failure };
 }
+
+/**
+ * Prepares what is due, each on its own, so that one which cannot be prepared holds up no other. It stays due: call
+ * `throwFirstError` once the others are saved.
+ */
+export async function prepareEach<Due, Prepared>(due: readonly Due[], prepare: (each: Due) => Promise<Prepared>) {
+  const outcomes = await Promise.allSettled(due.map(prepare));
+  return {
+    prepared: outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? [outcome.value] : [])),
+    throwFirstError(): void {
+      for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+    },
+  };
+}

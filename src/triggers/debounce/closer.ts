@@ -1,5 +1,5 @@
 import type { Catalogue } from "../../engine/client/catalogue.js";
-import { prepareTriggered } from "../../engine/client/triggered.js";
+import { prepareEach, prepareTriggered } from "../../engine/client/triggered.js";
 import type { BatchRecord } from "../../engine/contracts/batches.js";
 import type { Submission } from "../../engine/contracts/ledger.js";
 import type { Engine } from "../../engine/engine.js";
@@ -31,10 +31,14 @@ export function startCloser(engine: Engine, catalogue: Catalogue, debounces: Rea
     const messages = await ledger.batches.messages(chosen.map(({ id }) => id));
     // The others have grown, or been closed by another node, since they were read.
     const whole = chosen.filter(({ id, size }) => messages.get(id)?.length === size);
-    const runs = await Promise.all(whole.map((batch) => prepare(batch, messages.get(batch.id) ?? [])));
-    await Promise.all(whole.map((batch, index) => ledger.batches.close(batch, runs[index] as Submission))).finally(() =>
-      vault.tidy(runs.flatMap(({ holds = [] }) => holds)),
+    const { prepared, throwFirstError } = await prepareEach(whole, async (batch) => ({
+      batch,
+      run: await prepare(batch, messages.get(batch.id) ?? []),
+    }));
+    await Promise.all(prepared.map(({ batch, run }) => ledger.batches.close(batch, run))).finally(() =>
+      vault.tidy(prepared.flatMap(({ run }) => run.holds ?? [])),
     );
+    throwFirstError();
     return 0;
   });
 }

@@ -1,4 +1,5 @@
 import type { Catalogue, Entry } from "../../engine/client/catalogue.js";
+import { prepareEach } from "../../engine/client/triggered.js";
 import type { ScheduleChange, ScheduleReport } from "../../engine/contracts/schedules.js";
 import type { Engine } from "../../engine/engine.js";
 import { startAlarm } from "../../engine/upkeep/alarm.js";
@@ -15,7 +16,7 @@ const PASS_OVER_MS = 10_000;
  */
 export function startScheduler(engine: Engine, catalogue: Catalogue, declarations: ReadonlyMap<string, Declaration>) {
   const { ledger, vault } = engine;
-  let others = { names: [] as string[], until: 0 };
+  let others = { names: [] as string[], since: 0 };
   let watchingSince: number | undefined;
 
   /** A node leaves alone what only another config declares, or could run. */
@@ -33,17 +34,19 @@ export function startScheduler(engine: Engine, catalogue: Catalogue, declaration
   return startAlarm(engine, "Firing schedules", async () => {
     const { now, found, nextAt } = await ledger.schedules.due(others.names);
     watchingSince ??= now;
-    const changes: ScheduleChange[] = [];
+    const ours: [ScheduleReport, Entry][] = [];
     for (const report of found) {
       const entry = entryOf(report);
-      if (entry) changes.push(await fire(report, entry, now));
+      if (entry) ours.push([report, entry]);
       else others.names.push(report.record.name);
     }
-    if (others.until <= now) others = { names: [], until: now + PASS_OVER_MS };
+    if (Math.abs(now - others.since) >= PASS_OVER_MS) others = { names: [], since: now };
+    const { prepared: changes, throwFirstError } = await prepareEach(ours, (each) => fire(...each, now));
     if (changes.length > 0) {
       const holds = changes.flatMap(({ runs = [] }) => runs.flatMap((run) => run.holds ?? []));
       await ledger.schedules.save(changes).finally(() => vault.tidy(holds));
     }
+    throwFirstError();
     return found.length > 0 ? 0 : (nextAt ?? Number.POSITIVE_INFINITY) - now;
   });
 }
