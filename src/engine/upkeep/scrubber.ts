@@ -11,7 +11,10 @@ export function startScrubber(engine: Engine): () => Promise<void> {
   const routine = new Routine(engine, "Scrubbing", LOOK_MS, async () => {
     if (!isOwed) return undefined;
     isOwed = false;
-    await engine.ledger.upkeep.scrub();
+    await engine.ledger.upkeep.scrub().catch((error) => {
+      isOwed = true;
+      throw error;
+    });
     return undefined;
   });
   const unwatch = engine.ledger.watch(({ erasedSecrets }) => {

@@ -4,7 +4,7 @@ import type { Channel } from "../../engine/contracts/channel.js";
 import type { Engine } from "../../engine/engine.js";
 import { newId } from "../../engine/ids.js";
 import { Routine } from "../../engine/upkeep/routine.js";
-import { Rejection, RetryAfter } from "../../pipeline/errors.js";
+import { RetryAfter } from "../../pipeline/errors.js";
 import { compose } from "./digest.js";
 import type { AlertSettings } from "./options.js";
 
@@ -87,13 +87,17 @@ export class Courier {
       }
       const { error } = failure;
       const reason = String((error as Error)?.message ?? error).slice(0, 1000);
-      if (error instanceof Rejection || now - parcel.madeAt >= RETRY.forMs) {
+      // By name, since a channel may have been built with another copy of this package.
+      const { name, delayMs } = (error ?? {}) as { name?: string; delayMs?: number };
+      if (name === "Rejection" || now - parcel.madeAt >= RETRY.forMs) {
         log.error({ channel: this.#name }, `An alert could not be sent: ${reason}`);
         return ledger.alerts.finish(turn, reason);
       }
       if (parcel.failures === 0) log.warn({ channel: this.#name }, `An alert will be sent again: ${reason}`);
       const backoffMs = Math.min(RETRY.firstMs * 2 ** parcel.failures, RETRY.longestMs);
-      const waitMs = error instanceof RetryAfter ? error.delayMs : backoffMs;
+      // A channel that asks for no wait at all would be called in a tight loop, with a commit each time.
+      const shortestMs = this.#routine.isStopped ? 0 : RETRY.firstMs;
+      const waitMs = name === "RetryAfter" && delayMs !== undefined ? Math.max(delayMs, shortestMs) : backoffMs;
       await ledger.alerts.hold(turn, { ...parcel, failures: parcel.failures + 1 }, waitMs, reason);
       return;
     }
