@@ -36,6 +36,13 @@ describe.each(setups)("webhooks on $name", (setup) => {
     expect((await deliver(BODY, standard(BODY, { at: new Date(app.clock.now()) }))).body.created).toBe(false);
   });
 
+  test("deliveries whose own ids are empty or objects are not taken for repeats of each other", async () => {
+    const { deliver } = await listen({ secret: SECRET, id: ({ body }) => body.id }, {}, setup);
+    const send = (id, n) => deliver(JSON.stringify({ id }), standard(JSON.stringify({ id }), { id: `msg_${n}` }));
+    expect([(await send("", 1)).body.created, (await send("", 2)).body.created]).toEqual([true, true]);
+    expect(await send({ $oid: "a" }, 3)).toMatchObject({ status: 400, body: { code: "invalid-input" } });
+  });
+
   test("deliveries feed a debounce, each once", async () => {
     const options = { pipeline: undefined, debounce: "chat", secret: SECRET, queueId: ({ body }) => body.chat };
     const triggers = [debounce({ name: "chat", pipeline: "echo", quiet: "1h", maxSize: 2 })];

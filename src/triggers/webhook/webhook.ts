@@ -5,7 +5,7 @@ import type { Trigger } from "../../engine/trigger.js";
 import { fingerprint, isPlainObject } from "../../engine/values/json.js";
 import { checkFunction, checkName, checkOptions } from "../../pipeline/checks.js";
 import { type Duration, toPositiveMilliseconds } from "../../pipeline/duration.js";
-import { configError, shown } from "../../pipeline/millrace-error.js";
+import { configError, MillraceError, shown } from "../../pipeline/millrace-error.js";
 import type { Awaitable } from "../../pipeline/types.js";
 import { type Delivery, readDelivery } from "./delivery.js";
 import { requireFresh, type Verification, verifierOf } from "./signatures.js";
@@ -69,7 +69,7 @@ export function webhook<Body = unknown>(options: WebhookOptions<Body>): Trigger 
       if (verify === "github" && headers["x-github-event"] === "ping") return IGNORED;
       const delivery = readDelivery(headers, body) as Delivery<Body>;
       if (options.when && !(await options.when(delivery))) return IGNORED;
-      const id = (await options.id?.(delivery)) ?? signed.id;
+      const id = checkId(await options.id?.(delivery), place) ?? signed.id;
       const key = id === undefined ? undefined : fingerprint(["hook", name, String(id)]);
       return { status: 202, body: await (debounce === undefined ? startRun : feed)(app, delivery, key) };
     },
@@ -82,6 +82,13 @@ export function webhook<Body = unknown>(options: WebhookOptions<Body>): Trigger 
     hook,
     check: () => `POST /v1/hooks/${name} feeds ${pipeline ?? debounce}${hook.isSigned ? "" : ", unsigned"}`,
   };
+}
+
+/** A delivery's own id, if it has one. As text, all objects would be the same id, and all but the first be dropped. */
+function checkId(id: unknown, place: string): string | number | undefined {
+  if (id === undefined || id === null || id === "") return undefined;
+  if (typeof id === "string" || Number.isFinite(id)) return id as string | number;
+  throw new MillraceError("invalid-input", `${place}: a delivery's id must be text or a number, not ${shown(id)}.`);
 }
 
 function checkWebhook<Body>(options: WebhookOptions<Body>): string {
