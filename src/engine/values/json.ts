@@ -95,11 +95,15 @@ function inspect(root: unknown, subject: string, limits: Limits): boolean {
     if (ancestors.length >= limits.depth) {
       throw new MillraceError("too-large", `${subject} is nested over ${limits.depth} deep (limits.depth).`);
     }
-    if (Array.isArray(value) && value.length > limits.valueSize) throw tooLarge(subject, limits, "valueSize");
+    // The commas count, since a list may be all holes.
+    if (Array.isArray(value)) leastBytes += value.length;
+    if (leastBytes > limits.valueSize) throw tooLarge(subject, limits, "valueSize");
     ancestors.push(value);
     for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+      const member = (value as Record<PropertyKey, unknown>)[key];
+      if (typeof key === "string" && member !== undefined) leastBytes += key.length;
       keys.push(key);
-      visit((value as Record<PropertyKey, unknown>)[key]);
+      visit(member);
       keys.pop();
     }
     ancestors.pop();
