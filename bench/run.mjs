@@ -1,4 +1,4 @@
-// Usage: npm run bench -- [throughput] [fan-out] [scaling] [intake] [load] [recording] [advice] [overview] [--rounds N] [--seconds N] [--only PATTERN]
+// Usage: npm run bench -- [throughput] [fan-out] [scaling] [growth] [intake] [load] [recording] [advice] [overview] [--rounds N] [--seconds N] [--only PATTERN]
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 
@@ -6,6 +6,7 @@ const BENCHMARKS = {
   throughput: "./throughput/compare.mjs",
   "fan-out": "./fan-out.mjs",
   scaling: "./scaling.mjs",
+  growth: "./growth.mjs",
   triggers: "./triggers.mjs",
   intake: "./intake.mjs",
   load: "./load.mjs",

@@ -1,0 +1,74 @@
+import { randomInt } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { LEASE_MS } from "../trial/workload.mjs";
+
+const SENDERS = 6;
+const pick = (choices) => choices[randomInt(choices.length)];
+const oneIn = (chances) => randomInt(chances) === 0;
+
+async function restart(server) {
+  await server.stop();
+  await sleep(randomInt(2 * LEASE_MS));
+  await server.start();
+}
+
+/** By name: the server that a blow needs, if any, and the blow. */
+const BLOWS = {
+  kill: [undefined, (node) => node.signal("SIGKILL")],
+  freeze: [
+    undefined,
+    async (node) => {
+      const signalAgain = node.signal("SIGSTOP");
+      await sleep(randomInt(LEASE_MS, 3 * LEASE_MS));
+      signalAgain("SIGCONT");
+    },
+  ],
+  "Redis flush": ["redis", (_, redis) => redis.call("flushall")],
+  "PostgreSQL crash": ["postgres", (_, postgres) => restart(postgres)],
+  SIGTERM: [undefined, (node) => node.signal("SIGTERM")],
+  "Redis crash": ["redis", (_, redis) => restart(redis)],
+  "S3 freeze": [
+    "s3",
+    async (_, { pid }) => {
+      process.kill(pid, "SIGSTOP");
+      await sleep(LEASE_MS).finally(() => process.kill(pid, "SIGCONT"));
+    },
+  ],
+};
+
+/** Sends work while it deals every kind of blow in turn, for `seconds` and one round at least. Returns their counts. */
+export async function storm({ nodes, servers, callers, seconds, until }) {
+  const blows = Object.entries(BLOWS).filter(([, [server]]) => !server || servers[server]);
+  const dealt = {};
+  let isOn = true;
+  const senders = Array.from({ length: SENDERS }, async () => {
+    for (; isOn; await sleep(randomInt(300))) await sendOne(callers, pick(nodes).app);
+  });
+  try {
+    for (let turn = 0, end = Date.now() + seconds * 1000; turn < blows.length || Date.now() < end; turn++) {
+      const [name, [server, deal]] = blows[turn % blows.length];
+      // However slowly a busy machine starts processes, some must be at work between the blows.
+      await until(() => nodes.every(({ isUp }) => isUp));
+      await sleep(randomInt(LEASE_MS / 2, LEASE_MS));
+      await deal(pick(nodes), servers[server]);
+      dealt[name] = (dealt[name] ?? 0) + 1;
+    }
+  } finally {
+    isOn = false;
+  }
+  await Promise.all(senders);
+  return dealt;
+}
+
+function sendOne(callers, app) {
+  const [order, isLarge] = [callers.recentOrder(randomInt(30)), oneIn(10)];
+  const lock = oneIn(6) ? `lock ${randomInt(5)}` : undefined;
+  const submit = () =>
+    callers.submit(app, { isScrap: oneIn(4), lock, file: randomInt(9), count: randomInt(4), isLarge });
+  const message = () => callers.message(app, { queue: randomInt(10), isLarge });
+  const repeat = () => callers.repeat(app, pick([callers.submits, callers.messages]).at(-1 - randomInt(10)));
+  const operate = () => callers.request(app, pick(["cancel", "retry", "retry", "rerun"]), order);
+  const signal = () => callers.request(app, "signal", order, "go");
+  const collect = () => callers.tolerate(app.gc({ grace: 0 }));
+  return pick([submit, submit, submit, message, message, message, repeat, operate, pick([signal, collect])])();
+}

@@ -1,0 +1,114 @@
+import { describe, expect, test } from "vitest";
+import { inWorld } from "./world/world.js";
+
+const IS_THOROUGH = Boolean(process.env.MILLRACE_TEST_EVERY_POINT);
+
+/** Calls that change nothing, so that failing one after is the same as failing it before. */
+const READS = /\.(get|locate|values|list|items|messages|due|dueIn|upcoming|overdue|capacity|holds)$/;
+
+const hasCommitted = (work) => async (world) =>
+  Boolean(
+    await world.operator.store.db().selectFrom("commits").select("run").where("work", "=", work).executeTakeFirst(),
+  );
+
+const order = { start: ({ callers }, app) => callers.submit(app, { lock: "a", count: 1, isLarge: true }) };
+
+/** Each is started through the one node, and its points are the calls that the node makes until it is over. */
+const SCENES = [
+  {
+    name: "a run",
+    ...order,
+    isOver: hasCommitted("close"),
+    meets: ["blobs.put", "blobs.get", "ledger.submit", "ledger.settle", "ledger.attempts.finishEffect"],
+  },
+  {
+    name: "a run on a broker",
+    hasBroker: true,
+    start: ({ callers }, app) => callers.submit(app, { count: 1 }),
+    isOver: hasCommitted("close"),
+    // Its other calls are those of the scene above.
+    only: /^(pipes\.|ledger\.(outbox|installation)|transaction)/,
+    meets: ["pipes.send", "pipes.receive"],
+  },
+  {
+    name: "a batch",
+    start: ({ callers }, app) => Promise.all([callers.message(app, { isLarge: true }), callers.message(app)]),
+    isOver: hasCommitted("batches"),
+    meets: ["ledger.batches.add", "ledger.batches.close", "blobs.put"],
+  },
+  { name: "a tick", ticks: true, start() {}, isOver: hasCommitted("ticks"), meets: ["ledger.schedules.save"] },
+  {
+    name: "an alert",
+    start: ({ callers }, app) => callers.submit(app, { isDoomed: true }),
+    isOver: async ({ operator }) => (await operator.alerts.list()).items[0]?.deliveries[0]?.status === "sent",
+    meets: ["ledger.alerts.pickUp", "channel.send", "ledger.alerts.finish"],
+  },
+  {
+    name: "a collection",
+    async prepare({ operator, time }) {
+      await operator.cancel((await operator.submit("scraps", { file: Buffer.from("scrap") })).id);
+      time.shift(2);
+    },
+    start: ({ callers }, app) => callers.tolerate(app.gc({ grace: 0 })),
+    isOver: async ({ blobs, operator }) => blobs.objects.size === 0 && (await operator.list()).items.length === 0,
+    meets: ["ledger.upkeep.prune", "ledger.blobs.retire", "blobs.delete", "ledger.blobs.forget"],
+  },
+];
+
+/** Plays the scene with `fault` at the call numbered `at`. Returns the audit, and the calls up to the scene's end. */
+function play({ prepare, start, isOver, hasBroker, ticks = false }, at, fault) {
+  return inWorld({ hasBroker, ticks }, async (world) => {
+    const calls = [];
+    await prepare?.(world);
+    await world.boot(0);
+    await world.time.pass(0);
+    world.faultOf = (name) => (calls.push({ name }) - 1 === at ? fault : undefined);
+    world.onWrite = (life) => {
+      const isNodes = at === undefined && life === world.nodes[0].life;
+      if (isNodes) calls.findLast(({ name }) => name === "transaction").hasWritten = true;
+    };
+    void start(world, world.nodes[0].app);
+    // A submit that was refused is sent again by the audit.
+    await world.until(() => (at === undefined ? isOver(world) : calls.length > at));
+    const made = [...calls];
+    await world.time.pass(0);
+    return { ...(await world.audit()), made };
+  });
+}
+
+/** The faults to try at each call. A process that dies before a call has died after the one before. */
+function pointsOf(calls, { only = /./ }) {
+  return calls.flatMap(({ name, hasWritten }, at) => {
+    const isRead = name === "query" || READS.test(name) || (name === "transaction" && !hasWritten);
+    const isPolling = /upcoming|due|dueIn|overdue|capacity|announce|query/.test(name) || name === "transaction";
+    const isAgain = isPolling && !hasWritten && calls.findIndex((call) => call.name === name) < at;
+    if (!IS_THOROUGH && (isAgain || !only.test(name))) return [];
+    const after = name === "transaction" ? ["commits, and is repeated", "is its process's last"] : [];
+    const isOutside = !name.startsWith("ledger.") && name !== "transaction";
+    const faults = ["is refused", "loses its reply", ...after, ...(isOutside ? ["is its process's last"] : [])];
+    return (isRead ? ["is refused"] : faults).map((fault) => ({ name, at, fault }));
+  });
+}
+
+describe.each(SCENES)("$name", (scene) => {
+  test("keeps the guarantees whichever call is refused, loses its reply or is the last", {
+    timeout: 600_000,
+  }, async () => {
+    const { made, breaches } = await play(scene);
+    expect(breaches).toEqual([]);
+    expect(made.map(({ name }) => name)).toEqual(expect.arrayContaining(scene.meets));
+
+    const found = [];
+    const points = pointsOf(made, scene);
+    for (const { name, at, fault } of points) {
+      const { breaches, evidence, made: again } = await play(scene, at, fault);
+      const attempts = [...evidence.runs.values()].flatMap(({ steps = [] }) => steps.map((step) => step.attempts));
+      if (again[at]?.name !== name) breaches.push("The scene took another course before its fault.");
+      if (attempts.some((count) => count > 1)) breaches.push("The fault spent an attempt.");
+      if (evidence.journal.filter(({ kind }) => kind === "shipped").length > 1) breaches.push("An effect was doubled.");
+      found.push(...breaches.map((breach) => `When call ${at}, ${name}, ${fault}: ${breach}`));
+    }
+    if (IS_THOROUGH) console.log(`${scene.name}: ${points.length} faults at ${made.length} calls`);
+    expect(found).toEqual([]);
+  });
+});

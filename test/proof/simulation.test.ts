@@ -1,0 +1,41 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { range } from "../support/runs.js";
+import { hasSetup, postgresSite } from "../support/setups.js";
+import { play, stories } from "./world/story.js";
+
+const { MILLRACE_TEST_SEED: SEED, MILLRACE_TEST_STORIES: STORIES = SEED ? 1 : 16 } = process.env;
+const seeds = (count) => range(count).map((index) => Number(SEED ?? 1) + index);
+const SHRINK_MS = 20_000;
+
+/** Plays the seed's story. If it breaks a guarantee, looks for a shorter one that does too, and tells both. */
+async function breachesOf(seed, siteOf) {
+  let [first, shrinkUntil] = [[], Number.POSITIVE_INFINITY];
+  const holds = fc.asyncProperty(stories, async (story) => {
+    if (Date.now() > shrinkUntil) return true;
+    const { breaches } = await play(story, siteOf?.()).catch((error) => ({ breaches: [error.stack] }));
+    if (breaches.length > 0 && first.length === 0) [first, shrinkUntil] = [breaches, Date.now() + SHRINK_MS];
+    return breaches.length === 0;
+  });
+  const { counterexample } = await fc.check(holds, { seed, numRuns: 1, unbiased: true });
+  if (!counterexample) return [];
+  const replay = `To replay it: MILLRACE_TEST_SEED=${seed} npm test -- test/proof/simulation`;
+  return [...first, replay, `The shortest story found: ${fc.stringify(counterexample[0])}`];
+}
+
+test.each(seeds(Number(STORIES)))("a random story keeps the eight guarantees: seed %i", async (seed) => {
+  expect(await breachesOf(seed)).toEqual([]);
+});
+
+test.runIf(hasSetup("postgres")).each(seeds(Math.ceil(STORIES / 8)))("and on PostgreSQL: seed %i", async (seed) => {
+  expect(await breachesOf(seed, postgresSite)).toEqual([]);
+});
+
+test("a seed replays its story call for call, and a story does real harm", async () => {
+  const isRough = ({ events, mishaps, hasBroker }) => events.length > 80 && mishaps > 0 && hasBroker;
+  const [story] = fc.sample(stories.filter(isRough), { seed: 1, numRuns: 1, unbiased: true });
+  const [first, second] = [await play(story), await play(story)];
+  expect(second.calls.join()).toBe(first.calls.join());
+  const codes = [...first.evidence.runs.values()].flatMap(({ failures }) => failures.map(({ error }) => error.code));
+  expect(codes).toEqual(expect.arrayContaining(["lease-lost", "step-failed"]));
+});

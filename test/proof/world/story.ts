@@ -1,0 +1,112 @@
+import fc from "fast-check";
+import { HOUR } from "../../support/fake-clock.js";
+import { LEASE_MS } from "../trial/workload.mjs";
+import { inWorld } from "./world.js";
+
+const NODES = 3;
+const MISHAPS = ["is refused", "is slow to arrive", "is slow to answer", "loses its reply"];
+const TRANSACTION_MISHAPS = [...MISHAPS, "finds the disk full", "commits, and is repeated"];
+
+const rarely = fc.nat(5).map((n) => n === 5);
+const back = fc.nat(4);
+const spell = fc.integer({ min: 1, max: 3 * LEASE_MS });
+const toOrder = (verb, ...rest) => [
+  3,
+  { back },
+  ({ callers }, { app }, given) => callers.request(app, verb, callers.recentOrder(given.back), ...rest),
+];
+
+/** What can happen, by name: its weight, its terms, and what it does to the world through one node. */
+const EVENTS = {
+  submit: [
+    12,
+    {
+      isScrap: fc.nat(3).map((n) => n === 3),
+      lock: fc.constantFrom(undefined, undefined, "lock a", "lock b"),
+      file: fc.nat(2),
+      count: fc.nat(4),
+      isLarge: rarely,
+      priority: fc.nat(1),
+      delay: fc.constantFrom(0, 0, 0, 700),
+    },
+    ({ callers }, { app }, terms) => callers.submit(app, terms),
+  ],
+  message: [10, { queue: fc.nat(1), isLarge: rarely }, ({ callers }, { app }, terms) => callers.message(app, terms)],
+  repeat: [
+    4,
+    { back, of: fc.constantFrom("submits", "messages") },
+    ({ callers }, { app }, terms) => callers.repeat(app, callers[terms.of].at(-1 - terms.back)),
+  ],
+  cancel: toOrder("cancel"),
+  retry: toOrder("retry"),
+  rerun: toOrder("rerun"),
+  "rerun a part": toOrder("rerun", { from: "parts" }),
+  signal: toOrder("signal", "go"),
+  "edit the schedule": [
+    1,
+    { priority: fc.nat(2) },
+    ({ callers }, { app }, { priority }) => callers.tolerate(app.schedules.edit("clock", { priority })),
+  ],
+  collect: [3, {}, ({ callers }, { app }) => callers.tolerate(app.gc({ grace: 0 }))],
+  "flush the broker": [1, {}, ({ broker }) => broker.flush()],
+  freeze: [3, { spell }, (_, { life }, terms) => life.freeze(terms.spell)],
+  "cut off": [
+    2,
+    { spell },
+    (_, { life }, terms) => {
+      life.isCutOff = true;
+      setTimeout(() => (life.isCutOff = false), terms.spell);
+    },
+  ],
+  kill: [2, {}, (_, { life }) => life.kill()],
+  stop: [1, { timeout: fc.nat(500) }, (_, { app, life }, { timeout }) => app.stop({ timeout }).then(() => life.kill())],
+  "set one clock": [
+    1,
+    { skewMs: fc.integer({ min: -HOUR, max: HOUR }) },
+    (_, { life }, { skewMs }) => (life.skewMs = skewMs),
+  ],
+  "set all clocks": [2, { by: fc.integer({ min: -5000, max: 5000 }) }, ({ time }, _, { by }) => time.shift(by)],
+};
+
+const events = Object.entries(EVENTS).map(([name, [weight, terms]]) => ({
+  weight,
+  arbitrary: fc.record(
+    { name: fc.constant(name), node: fc.nat(NODES - 1), afterMs: fc.constantFrom(0, 0, 30, 150, 600), ...terms },
+    { noNullPrototype: true },
+  ),
+}));
+
+/** A story of what befalls an installation. `mishaps` is the share of calls to the outside that go wrong. */
+export const stories = fc.record(
+  {
+    seed: fc.noShrink(fc.nat()),
+    hasBroker: fc.boolean(),
+    mishaps: fc.constantFrom(0, 0.01, 0.05),
+    events: fc.array(fc.oneof(...events), { maxLength: 120, size: "max" }),
+  },
+  { noNullPrototype: true },
+);
+
+/** Plays a story on a new site, and audits it. `calls` are the names of all that the nodes made, in order. */
+export function play({ events, mishaps, ...options }, site) {
+  return inWorld({ ...options, site }, async (world) => {
+    const calls = [];
+    world.faultOf = (name) => {
+      calls.push(name);
+      const choices = name === "transaction" ? TRANSACTION_MISHAPS : MISHAPS;
+      return world.luck() < mishaps ? choices[Math.floor(world.random() * choices.length)] : undefined;
+    };
+    for (let index = 0; index < NODES; index++) await world.boot(index);
+    world.isCalm = false;
+    for (const event of events) {
+      if (world.nodes[event.node].life.isDead) await world.boot(event.node);
+      if (event.afterMs > 0) await world.time.pass(event.afterMs);
+      void EVENTS[event.name][2](world, world.nodes[event.node], event);
+    }
+    await world.time.pass(LEASE_MS / 2);
+    world.isCalm = true;
+    // Whatever was frozen or cut off comes back, with the requests that it had in hand.
+    await world.time.pass(3 * LEASE_MS);
+    return { ...(await world.audit()), calls };
+  });
+}

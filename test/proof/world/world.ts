@@ -1,0 +1,144 @@
+import { createHash } from "node:crypto";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { openDriver } from "../../../src/app/drivers.js";
+import { assemble } from "../../../src/app/open.js";
+import * as millrace from "../../../src/index.js";
+import { openLedger } from "../../../src/ledger/sql-ledger.js";
+import { ledgerPipes } from "../../../src/pipes/ledger-pipes.js";
+import { DAY } from "../../support/fake-clock.js";
+import { memoryLog } from "../../support/runs.js";
+import { settingsOf } from "../../support/seams.js";
+import { audit } from "../trial/audit.mjs";
+import { Callers } from "../trial/callers.mjs";
+import { workload } from "../trial/workload.mjs";
+import { Life } from "./life.js";
+import { brokerOf, called, connect, watchingFences } from "./seams.js";
+import { memoryBlobs, memoryBroker } from "./stores.js";
+import { stopTime } from "./time.js";
+
+/** No power is cut here, so there is no call to wait for a disk. */
+const SCRATCH = existsSync("/dev/shm") ? "/dev/shm" : tmpdir();
+
+/**
+ * Lends `use` an installation whose nodes are real apps on a real ledger, in this one process and on a stopped clock.
+ * On SQLite, all that happens follows from `seed` and from what `use` does.
+ */
+export async function inWorld({ seed = 0, site = {}, hasBroker = false, ticks = true }, use) {
+  const dataDir = mkdtempSync(path.join(SCRATCH, "millrace-world-"));
+  const [time, machineRandom] = [stopTime(), Math.random];
+  const world = new World(time, seeded(seed), { hasBroker, ticks });
+  Math.random = seeded(`jitter ${seed}`);
+  try {
+    await world.open({ ...site, dataDir });
+    return await use(world);
+  } finally {
+    for (const { life } of world.nodes) life.kill();
+    await time.resume();
+    await world.driver?.close();
+    Math.random = machineRandom;
+    rmSync(dataDir, { recursive: true, force: true });
+  }
+}
+
+class World {
+  callers = new Callers();
+  nodes = [];
+  journal = [];
+  log = memoryLog();
+  blobs = memoryBlobs();
+  broker = memoryBroker(() => this.luck());
+  /** While this is false, steps and the broker misbehave at random. */
+  isCalm = true;
+  /** Names the fault, if any, that a call from a node meets. */
+  faultOf = () => undefined;
+  /** The channel for alerts. */
+  send = async ({ data }, { key }) => this.journal.push({ kind: "alerted", key, count: data.total ?? 1 });
+  /** If set, it is told of each transaction that changes a row. Only SQLite can tell. */
+  onWrite;
+  /** Each process's listener for the writes of others. */
+  doorbells = new Map();
+  #fences = new Map();
+
+  constructor(time, random, options) {
+    Object.assign(this, { time, random, ...options });
+  }
+
+  luck() {
+    return this.isCalm ? 1 : this.random();
+  }
+
+  async open(site) {
+    this.site = site;
+    const life = new Life(() => undefined);
+    this.driver = await openDriver(settingsOf(site, { clock: life.clock }));
+    this.operator = await this.#assemble(life, ledgerPipes());
+    if (this.ticks) await this.operator.schedules.list();
+    this.ticksFrom = this.ticks ? Date.now() : undefined;
+  }
+
+  /** Starts a process in the place of the node at `index`. One that fails to start exits, as a real one does. */
+  async boot(index) {
+    this.nodes[index]?.life.kill();
+    let isOpen = false;
+    const life = new Life((name) => isOpen && this.faultOf(name));
+    const pipes = this.hasBroker ? millrace.brokerPipes(brokerOf(this.broker, life)) : ledgerPipes();
+    const app = await this.#assemble(life, pipes);
+    isOpen = true;
+    this.nodes[index] = { app, life };
+    this.callers.tolerate(app.start().then(() => true)).then((isUp) => isUp || life.kill());
+  }
+
+  /** Lets time pass until the condition holds, replacing nodes that are dead. */
+  until = (condition) =>
+    this.time.until(async () => {
+      for (const [index, { life }] of this.nodes.entries()) if (life.isDead) await this.boot(index);
+      return condition();
+    });
+
+  /** Lets it recover, and returns the ways in which it broke a guarantee, with the evidence. */
+  async audit() {
+    const { operator: app, callers, until, ticksFrom } = this;
+    const { breaches, evidence } = await audit({ app, callers, until, ticksFrom, journal: () => this.journal });
+    const logged = this.log.lines.filter(({ level, err }) => level === "error" && err);
+    breaches.push(...logged.map(({ message, err }) => `A node logged: ${message}\n${err.stack}`));
+    if (breaches.length === 0) breaches.push(...(await this.#leftovers(evidence.runs)));
+    return { breaches, evidence };
+  }
+
+  /** Once every run has expired, no object may be left in the blob store, whoever died while uploading it. */
+  async #leftovers(runs) {
+    for (const { life } of this.nodes) life.kill();
+    await this.operator.deadLetters.dismiss({ ids: [...runs.keys()] });
+    await this.time.pass(0);
+    this.time.shift(31 * DAY);
+    await this.operator.gc({ grace: 0 });
+    return [...this.blobs.objects.keys()].map((name) => `7. No dangling claim check: ${name} was never collected`);
+  }
+
+  async #assemble(life, pipes) {
+    const note = (event) => void this.journal.push(event);
+    const outside = {
+      note,
+      luck: () => this.luck(),
+      findShipment: (key) => this.journal.find((event) => event.key === key)?.key,
+      send: (...given) => life.call("channel.send", () => this.send(...given)),
+    };
+    const config = { ...workload(millrace, outside, this), clock: life.clock, log: this.log };
+    const settings = settingsOf(this.site, config);
+    const ledger = await openLedger(connect(this, life));
+    for (const kit of settings.kits) await ledger.kits.migrate(kit);
+    return assemble(settings, {
+      ledger: called(watchingFences(ledger, this.#fences, note), life, "ledger"),
+      blobs: called(this.blobs, life, "blobs"),
+      pipes,
+    });
+  }
+}
+
+/** Numbers from 0 to 1 that follow from the seed. */
+function seeded(seed) {
+  let drawn = 0;
+  return () => createHash("md5").update(`${seed} ${drawn++}`).digest().readUInt32LE() / 2 ** 32;
+}
