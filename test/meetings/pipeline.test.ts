@@ -150,7 +150,7 @@ test("nothing that is said chooses a recipient, a board or a link", async () => 
   const { result, store, model, board } = await office({ script: { tasks: [task] } });
   const { id } = await result(quote, {}, "notes.txt");
 
-  expect(model.asked[1].prompt.match(/<[^>]*>/g)).toEqual(["<transcript>", "</transcript>"]);
+  expect(model.asked[1].body.messages.at(-1).content.match(/<[^>]*>/g)).toEqual(["<transcript>", "</transcript>"]);
   expect(board.cards).toMatchObject([{ name: "Post *it*", idList: board.lists[0].id }]);
   for (const page of [board.cards[0].desc, await store.minutes(id)]) {
     expect(page).toContain("\\[here\\]");
