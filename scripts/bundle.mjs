@@ -8,7 +8,7 @@ const ENTRIES = ["src/main.tsx", "src/styles/app.css", "src/icon.svg"];
 /** Bundles the dashboard into a folder: `index.html`, and `assets/` named by their content. Returns an exit code. */
 export async function bundle(folder) {
   // It is imported here, since the scripts that load this one may have yet to install it.
-  const { build } = await import("esbuild");
+  const { build, stop } = await import("esbuild");
   const result = await build({
     absWorkingDir: SOURCE,
     entryPoints: ENTRIES,
@@ -25,6 +25,8 @@ export async function bundle(folder) {
   }).catch((error) => {
     if (!error.errors) throw error;
   });
+  // Otherwise its process would last as long as the server that `npm start` goes on to run.
+  await stop();
   if (!result) return 1;
 
   const built = Object.keys(result.metafile.outputs).map((file) => path.basename(file));

@@ -13,13 +13,13 @@ export function demoConfig({ standIns, target, pace }) {
     .step("validate", { concurrency: 8 }, async ({ data, log }) => {
       await work(100)();
       log.info({ number: data.number }, "Checked the invoice");
-      if (data.number % 211 === 0)
+      if (data.number % 911 === 0)
         throw new Rejection("unknown-supplier", "Tax code 0312345678 is not a known supplier.");
     })
     .step("extract", { concurrency: 4 }, work(800))
     .step("post", { concurrency: 8, retry: { attempts: 2, delay: 1 } }, async ({ data }) => {
       await work(150)();
-      if (data.number % 97 === 0) throw new Error("The accounting system answered 503 Service Unavailable.");
+      if (data.number % 397 === 0) throw new Error("The accounting system answered 503 Service Unavailable.");
       return { voucher: `PC-${data.number}` };
     });
 

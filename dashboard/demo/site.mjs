@@ -31,11 +31,16 @@ export async function startSite({ port = 0 } = {}) {
   const ended = async (submitted) => app.wait((await submitted).id);
 
   async function fill() {
-    for (let minute = 0; minute < 60; minute++) {
-      const length = Math.round(70 + minute * 1.5 + 25 * Math.sin(minute / 5) + Math.random() * 20);
+    let hasOthers = false;
+    while (clock.behindMs() > 0) {
+      const minute = 60 - clock.behindMs() / MINUTE;
+      const length = Math.round(50 + minute * 2.5 + 25 * Math.sin(minute / 5) + Math.random() * 20);
       await Promise.all(Array.from({ length }, () => ended(invoice())));
-      if (minute === 48) await addOthers(app, ended);
-      clock.catchUp(MINUTE);
+      if (minute > 47 && !hasOthers) await addOthers(app, ended);
+      hasOthers = minute > 47;
+      // Asking for figures writes down those that were measured, while it is still their minute.
+      await app.stats();
+      clock.catchUp(MINUTE - (clock.now() % MINUTE));
     }
     pace.factor = 1;
     await Promise.all(Array.from({ length: 100 }, invoice));
@@ -62,7 +67,8 @@ async function addOthers(app, ended) {
     app.submit("meetings", { file: { name: "Họp triển khai Đà Nẵng.vtt", content: Buffer.from(TRANSCRIPT) } }),
   );
   await app.submit("payouts", { input: { amount: 250_000_000 }, lock: "account-0451" });
-  for (let tick = 0; tick < 12; tick++) await app.schedules.run("nightly-archive").then(() => app.submit("archive"));
+  await app.schedules.run("nightly-archive");
+  await Promise.all(Array.from({ length: 12 }, () => app.submit("archive")));
   for (const queueId of ["zalo-8841", "zalo-8841", "web-207"]) await app.batch("chat", { queueId, data: "Xin chào" });
 }
 
@@ -77,6 +83,7 @@ function lateClock(behindMs) {
   }
   return {
     now,
+    behindMs: () => behindMs,
     after(delayMs, callback) {
       const timer = { at: now() + delayMs, callback };
       timers.add(timer);
@@ -84,7 +91,7 @@ function lateClock(behindMs) {
       return () => timers.delete(timer) && clearTimeout(timer.handle);
     },
     catchUp(ms) {
-      behindMs -= ms;
+      behindMs = Math.max(0, behindMs - ms);
       timers.forEach(arm);
     },
   };

@@ -54,6 +54,10 @@ inBrowser(
 
     await app.keys.revoke(admin.id);
     await textOf(page.getByRole("alert")).toContain("revoked");
+
+    await Promise.all([app.keys.revoke(read.id), app.keys.revoke(submit.id)]);
+    await page.reload();
+    await button(page, "Cancel run").waitFor();
   },
 );
 

@@ -3,11 +3,11 @@ import sharp from "sharp";
 import { expect, test } from "vitest";
 import { documents } from "../../src/kits/documents/index.js";
 import { docx, pdf, scanOf, tiff } from "../documents/files.js";
-import { problem } from "../http/support.js";
+import { echo, problem } from "../http/support.js";
 import { startSite } from "./browser.js";
 
 async function stocked() {
-  const site = await startSite({ pipelines: [documents({ languages: ["eng"] })] });
+  const site = await startSite({ pipelines: [echo, documents({ languages: ["eng"] })] });
   const add = async (file) => (await site.app.result((await site.app.submit("documents", { file })).id)).id;
   async function picture(id, page) {
     const response = await fetch(`${site.url}/v1/documents/${id}/pages/${page}/image`);
@@ -29,7 +29,7 @@ test("each page of a PDF is drawn in its own colours, and a page that it lacks i
     expect(await get(`/v1/documents/${id}/pages/${page}/image`)).toMatchObject(problem(404, "not-found"));
   }
   expect((await get(`/v1/documents/${await add(docx("Words"))}/pages/1/image`)).body.detail).toContain("no pages");
-  const { token: key } = await app.keys.create({ name: "other", scope: "read", pipelines: ["other"] });
+  const { token: key } = await app.keys.create({ name: "other", scope: "read", pipelines: ["echo"] });
   expect((await get(`/v1/documents/${id}/pages/1/image`, { key })).status).toBe(404);
 });
 

@@ -1,6 +1,6 @@
 import { say } from "../language/language";
 import { ROOT } from "../routing/location";
-import { apiKey } from "./key";
+import { apiKey, dropKey } from "./key";
 
 /** A refusal by the server. The status is 0 if it could not be reached. */
 export class ApiError extends Error {
@@ -51,6 +51,7 @@ export async function request(path: string, call: Call = {}): Promise<Response> 
   const response = await fetch(new URL(path, ROOT), { method, headers, body: json, signal }).catch(() => {
     throw unreachable();
   });
+  if (response.status === 401) dropKey(key);
   if (!response.ok) throw errorOf(response.status, await response.text());
   return response;
 }

@@ -7,9 +7,13 @@ const NAME = `key:${ROOT.pathname}`;
 /** The API key, if the user has signed in. */
 export const apiKey = new Store(recall("sessionStorage", NAME) ?? recall("localStorage", NAME));
 
+/** Whether the last key was forgotten because the server no longer took it. */
+export const wasRefused = new Store(false);
+
 /** Uses a key until the tab closes or, if it is to be remembered, until `signOut`. */
 export function signIn(key: string, isRemembered: boolean): void {
   keep(isRemembered ? "localStorage" : "sessionStorage", NAME, key);
+  wasRefused.set(false);
   apiKey.set(key);
 }
 
@@ -18,4 +22,11 @@ export function signOut(): void {
   keep("localStorage", NAME, undefined);
   keep("sessionStorage", NAME, undefined);
   apiKey.set(undefined);
+}
+
+/** Forgets a key that was refused. Kept, it would lock the user out of a server that no longer needs any. */
+export function dropKey(key: string | undefined): void {
+  if (key === undefined || key !== apiKey.get()) return;
+  wasRefused.set(true);
+  signOut();
 }

@@ -20,7 +20,8 @@ export function useResource<Data>(path: string | null, refreshInterval = PACE.li
     dedupingInterval: 500,
     revalidateOnFocus: refreshInterval > 0,
     onErrorRetry({ status }, _path, _config, retry) {
-      if (status === 0 || status >= 500) setTimeout(retry, RETRY_MS);
+      const isFinal = status >= 400 && status < 500 && status !== 429;
+      if (!isFinal) setTimeout(retry, RETRY_MS);
     },
   });
   return { data, error, reload: () => void mutate() };

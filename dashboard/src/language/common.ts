@@ -7,7 +7,7 @@ export const titles = phrases({
   start: ["Start a run", "Tạo lượt chạy"],
   deadLetters: ["Dead letters", "Hàng đợi lỗi"],
   schedules: ["Schedules", "Lịch chạy"],
-  queues: ["Queues and locks", "Gom tin và khóa"],
+  queues: ["Queues and locks", "Hàng đợi và khóa"],
   alerts: ["Alerts", "Cảnh báo"],
   documents: ["Documents", "Tài liệu"],
   sync: ["Sync", "Đồng bộ"],

@@ -44,9 +44,9 @@ export function duration(ms: number): string {
   return unit ? `${rounded(ms / unit.ms)}\u00a0${say(unit.short)}` : `${number(Math.max(0, ms))}\u00a0ms`;
 }
 
-/** A throughput, in the unit that makes it at least one. */
+/** A throughput, in the shortest unit that does not make it a small fraction. */
 export function rate(perSecond: number): string {
-  const unit = UNITS.findLast((each) => perSecond === 0 || (perSecond * each.ms) / 1000 >= 1);
+  const unit = UNITS.findLast((each) => perSecond === 0 || (perSecond * each.ms) / 1000 >= 0.5);
   const { ms, short } = unit ?? { ms: 86_400_000, short: ["d", "ngày"] };
   return `${rounded((perSecond * ms) / 1000)}/${say(short)}`;
 }
@@ -65,9 +65,15 @@ export function relative(iso: string, now: number): string {
   return new Intl.RelativeTimeFormat(locale()).format(Math.round(ahead / unit.ms), unit.unit);
 }
 
+/** Vietnamese writes `25/12/2026`. In English that order is ambiguous, so the month is named. */
+function calendarDay(): Intl.DateTimeFormatOptions {
+  const isNumeric = language.get() === "vi";
+  return { day: isNumeric ? "2-digit" : "numeric", month: isNumeric ? "2-digit" : "short", year: "numeric" };
+}
+
 /** A moment in full, in the browser's zone unless another is named. */
 export function dateTime(iso: string, timeZone?: string): string {
-  const day = { weekday: "short", day: "numeric", month: "short", year: "numeric" } as const;
+  const day = { weekday: "short", ...calendarDay() } as const;
   const time = { hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" } as const;
   return new Date(iso).toLocaleString(locale(), { ...day, ...time, timeZone });
 }
@@ -79,7 +85,7 @@ export function timeOfDay(iso: string, timeStyle: "short" | "medium" = "short"):
 
 /** A calendar day such as `2026-03-09`, which no zone may shift. */
 export function day(date: string): string {
-  return new Date(date).toLocaleDateString(locale(), { dateStyle: "medium", timeZone: "UTC" });
+  return new Date(date).toLocaleDateString(locale(), { ...calendarDay(), timeZone: "UTC" });
 }
 
 /** A place in a recording, such as `12:05` or `1:02:05`. */

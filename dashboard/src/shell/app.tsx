@@ -1,6 +1,6 @@
 import { useLayoutEffect } from "react";
 import { SWRConfig } from "swr";
-import { apiKey } from "../api/key";
+import { apiKey, wasRefused } from "../api/key";
 import { type Me, MeContext } from "../api/me";
 import { PACE, useResource } from "../api/resource";
 import { language } from "../language/language";
@@ -30,7 +30,7 @@ export function App() {
 
 function Gate() {
   const me = useResource<Me>("v1/me", PACE.calm);
-  if (me.error?.status === 401) return <SignIn wasRefused={apiKey.get() !== undefined} />;
+  if (me.error?.status === 401) return <SignIn wasRefused={wasRefused.get()} />;
   if (!me.data) {
     return (
       <main className="porch">

@@ -1,6 +1,7 @@
 import { LoaderCircle, type LucideIcon } from "lucide-react";
 import { useState } from "react";
 import { useSWRConfig } from "swr";
+import { apiKey } from "../api/key";
 import { common } from "../language/common";
 import { Dialog } from "./dialog";
 import { toast } from "./toasts";
@@ -13,6 +14,7 @@ export function useChange() {
 
   async function run(change: () => Promise<unknown>, onError: (message: string) => void = setError) {
     if (isBusy) return;
+    const key = apiKey.get();
     setBusy(true);
     setError(undefined);
     try {
@@ -21,7 +23,8 @@ export function useChange() {
       onError((failure as Error).message);
     }
     setBusy(false);
-    void mutate(() => true);
+    // Each key has a cache of its own, which goes with it.
+    if (key === apiKey.get()) void mutate(() => true);
   }
   return { run, isBusy, error };
 }

@@ -1,4 +1,4 @@
-import type { Advice, Bottleneck, PipelineStats } from "millrace";
+import type { Advice, Bottleneck, PipelineStats, StepStats } from "millrace";
 import { counted, duration, number, percent, rate } from "../../language/format";
 import { phrases } from "../../language/language";
 import type { Tone } from "../../ui/badge";
@@ -102,6 +102,11 @@ export function promise({ raise, from, to, perSecond, clearsInMs }: Advice): str
   return clearsInMs === null ? t.wouldReach(change, perSecond) : t.wouldClear(change, clearsInMs);
 }
 
+/** The steps whose work is waiting to be retried, while none gets through. Nothing queues, so it is no bottleneck. */
+export function failingSteps({ steps }: PipelineStats): StepStats[] {
+  return steps.filter(({ parked, attempts }) => parked.retry > 0 && attempts.succeeded === 0);
+}
+
 /** Whether it has nothing to show: no work now, and none within the window. */
 export function isIdle({ unfinished, runs }: PipelineStats): boolean {
   return unfinished + runs.started + runs.succeeded + runs.failed === 0;
@@ -111,7 +116,13 @@ export function isIdle({ unfinished, runs }: PipelineStats): boolean {
 export function byUrgency(pipelines: PipelineStats[]): PipelineStats[] {
   function rank(pipeline: PipelineStats): number {
     const { bottleneck, deadLetters } = pipeline;
-    const signs = [bottleneck?.cause === "no-worker", bottleneck !== null, !isIdle(pipeline), deadLetters > 0, true];
+    const signs = [
+      bottleneck?.cause === "no-worker",
+      bottleneck !== null || failingSteps(pipeline).length > 0,
+      !isIdle(pipeline),
+      deadLetters > 0,
+      true,
+    ];
     return signs.indexOf(true);
   }
   return pipelines.toSorted((a, b) => rank(a) - rank(b));

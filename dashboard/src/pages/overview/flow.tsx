@@ -39,22 +39,28 @@ export function Flow({ pipeline }: { pipeline: PipelineStats }) {
           <li key={step.name} data-tone={limit ? toneOf(limit) : "live"} data-limit={limit !== undefined}>
             <Pipe step={step} limit={limit} />
             <Station pipeline={name} step={limit && step.busy !== null ? { ...step, busy: limit.busy } : step} />
+            {step === steps.at(-1) && <Outlet done={runs.succeeded} />}
           </li>
         );
       })}
-      <li className="outlet" data-tone={runs.succeeded > 0 ? "good" : "plain"}>
-        <div className="pipe" data-flowing={runs.succeeded > 0}>
-          <span className="tube" />
-        </div>
-        <div className="basin">
-          <span className="emblem">
-            <Check />
-          </span>
-          <b>{compact(runs.succeeded)}</b>
-          <small>{t.done}</small>
-        </div>
-      </li>
     </ol>
+  );
+}
+
+function Outlet({ done }: { done: number }) {
+  return (
+    <div className="outlet" data-tone={done > 0 ? "good" : "plain"}>
+      <div className="pipe" data-flowing={done > 0}>
+        <span className="tube" />
+      </div>
+      <div className="basin">
+        <span className="emblem">
+          <Check />
+        </span>
+        <b>{compact(done)}</b>
+        <small>{t.done}</small>
+      </div>
+    </div>
   );
 }
 

@@ -1,4 +1,4 @@
-import type { Series, Stats } from "millrace";
+import type { PipelineStats, Series, Stats } from "millrace";
 import type { Resource } from "../../api/resource";
 import { titles } from "../../language/common";
 import { phrases } from "../../language/language";
@@ -6,7 +6,7 @@ import { Badge } from "../../ui/badge";
 import { Page } from "../../ui/layout";
 import { Loaded } from "../../ui/states";
 import { Activity } from "./activity";
-import { byUrgency } from "./diagnosis";
+import { byUrgency, isIdle } from "./diagnosis";
 import { PipelineCard } from "./pipeline-card";
 import { Verdicts } from "./verdicts";
 import { Welcome } from "./welcome";
@@ -40,17 +40,22 @@ export function Overview() {
 }
 
 function Figures({ stats, series, isLive }: { stats: Stats; series: Resource<Series>; isLive: boolean }) {
+  const pipelines = byUrgency(stats.pipelines);
+  // Idle pipelines go below the charts, unless they are all that there is.
+  const firstBelow = pipelines.filter((pipeline) => !isIdle(pipeline)).length || pipelines.length;
+  const card = (pipeline: PipelineStats) => (
+    <PipelineCard key={pipeline.name} pipeline={pipeline} isLive={isLive} foldsWhenIdle />
+  );
   return (
     <>
       <Welcome />
       <Verdicts stats={stats} series={series.data} />
-      {byUrgency(stats.pipelines).map((pipeline) => (
-        <PipelineCard key={pipeline.name} pipeline={pipeline} isLive={isLive} foldsWhenIdle />
-      ))}
+      {pipelines.slice(0, firstBelow).map(card)}
       <div className="split">
         <Activity series={series} />
         <Workers workers={stats.workers} />
       </div>
+      {pipelines.slice(firstBelow).map(card)}
     </>
   );
 }

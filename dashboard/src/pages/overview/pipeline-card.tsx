@@ -1,4 +1,4 @@
-import { CircleCheck, Funnel, Lightbulb, MailWarning, OctagonPause } from "lucide-react";
+import { CircleCheck, CircleX, Funnel, Lightbulb, MailWarning, OctagonPause } from "lucide-react";
 import type { Bottleneck, PipelineStats } from "millrace";
 import { counted, number, rate } from "../../language/format";
 import { phrases } from "../../language/language";
@@ -6,12 +6,13 @@ import { Link } from "../../routing/link";
 import { at, withQuery } from "../../routing/location";
 import { Badge } from "../../ui/badge";
 import { Notice } from "../../ui/layout";
-import { causes, finding, isIdle, isStuck, remedy, toneOf } from "./diagnosis";
+import { causes, failingSteps, finding, isIdle, isStuck, remedy, toneOf } from "./diagnosis";
 import { Flow } from "./flow";
 
 const t = phrases({
   idle: ["Idle", "Đang rảnh"],
   keepingUp: ["Keeping up", "Ổn định"],
+  failing: ["Failing", "Đang lỗi"],
   deadLetters: (count: number) => [counted(count, "dead letter"), `${number(count)} lượt lỗi`],
   arriving: ["In", "Vào"],
   leaving: ["Out", "Ra"],
@@ -70,8 +71,15 @@ export function PipelineCard(props: { pipeline: PipelineStats; isLive: boolean; 
 }
 
 function State({ pipeline }: { pipeline: PipelineStats }) {
-  const { bottleneck } = pipeline;
+  const { bottleneck, runs } = pipeline;
   if (isIdle(pipeline)) return <Badge>{t.idle}</Badge>;
+  if (!bottleneck && (failingSteps(pipeline).length > 0 || runs.failed > runs.succeeded)) {
+    return (
+      <Badge tone="bad" icon={CircleX}>
+        {t.failing}
+      </Badge>
+    );
+  }
   if (!bottleneck) {
     return (
       <Badge tone="good" icon={CircleCheck}>

@@ -18,7 +18,7 @@ import { Workers } from "./workers";
 const t = phrases({
   unknown: ["There is no such pipeline", "Không có quy trình này"],
   ceiling: (step: string, perSecond: number) => [
-    `It can pass ${rate(perSecond)} at most, which ${step} decides.`,
+    `Its capacity is ${rate(perSecond)}, set by ${step}.`,
     `Năng lực tối đa là ${rate(perSecond)}, do bước ${step} quyết định.`,
   ],
   work: ["Work", "Xử lý"],

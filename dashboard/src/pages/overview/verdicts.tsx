@@ -9,12 +9,16 @@ import { at } from "../../routing/location";
 import type { Tone } from "../../ui/badge";
 import { Sparkline } from "../../ui/chart";
 import { runTraces } from "./activity";
-import { causes, finding, isStuck, promise, toneOf } from "./diagnosis";
+import { causes, failingSteps, finding, isStuck, promise, toneOf } from "./diagnosis";
 
 const t = phrases({
   stuck: ["Stuck", "Đang kẹt"],
   nothingStuck: ["All work has a worker, and no lock holds it up.", "Mọi việc đều có worker và không bị khóa giữ lại."],
   oldest: (ms: number) => [`The oldest has waited ${duration(ms)}.`, `Chờ lâu nhất ${duration(ms)}.`],
+  retrying: (step: string) => [
+    `${step} keeps failing, and is being retried.`,
+    `Bước ${step} liên tục lỗi và đang được thử lại.`,
+  ],
   failed: ["Failed", "Thất bại"],
   nothingFailed: ["No failed run is waiting for you.", "Không có lượt chạy lỗi nào cần xử lý."],
   cause: ({ count, code, pipeline, step }: DeadLetterCause) => [
@@ -33,27 +37,11 @@ const sum = (values: number[]) => values.reduce((total, value) => total + value,
 /** The answers that an operator comes for. Each leads to where it can be dealt with. */
 export function Verdicts({ stats: { pipelines }, series }: { stats: Stats; series: Series | undefined }) {
   const held = pipelines.flatMap(({ name, bottleneck }) => (bottleneck ? [{ ...bottleneck, pipeline: name }] : []));
-  const stuck = held.filter(isStuck).sort((a, b) => Number(a.cause === "lock") - Number(b.cause === "lock"));
-  const [worst] = stuck;
   const [slowest] = held.filter((each) => !isStuck(each)).sort((a, b) => b.oldestMs - a.oldestMs);
 
   return (
     <div className="verdicts">
-      {worst ? (
-        <Verdict
-          title={t.stuck}
-          icon={OctagonPause}
-          tone={toneOf(worst)}
-          to={at`pipelines/${worst.pipeline}`}
-          value={number(sum(stuck.map(({ waiting }) => waiting)))}
-        >
-          {finding(worst)} {t.oldest(worst.oldestMs)}
-        </Verdict>
-      ) : (
-        <Verdict title={t.stuck} value="0" to="runs?status=waiting">
-          {t.nothingStuck}
-        </Verdict>
-      )}
+      <Stuck pipelines={pipelines} />
       <Failed pipelines={pipelines} />
       {slowest ? (
         <Verdict
@@ -83,6 +71,31 @@ export function Verdicts({ stats: { pipelines }, series }: { stats: Stats; serie
       </Verdict>
     </div>
   );
+}
+
+function Stuck({ pipelines }: { pipelines: PipelineStats[] }) {
+  const jams = pipelines.flatMap(jamsOf).sort((a, b) => Number(b.tone === "bad") - Number(a.tone === "bad"));
+  const [worst] = jams;
+  const look = worst && { icon: OctagonPause, tone: worst.tone };
+  const to = worst ? at`pipelines/${worst.pipeline}` : "runs?status=waiting";
+  return (
+    <Verdict title={t.stuck} value={number(sum(jams.map(({ count }) => count)))} to={to} {...look}>
+      {worst?.reason ?? t.nothingStuck}
+    </Verdict>
+  );
+}
+
+function jamsOf(stats: PipelineStats): { pipeline: string; count: number; tone: Tone; reason: string }[] {
+  const { name: pipeline, bottleneck } = stats;
+  const retrying = failingSteps(stats).map(({ name, parked }) => ({
+    pipeline,
+    count: parked.retry,
+    tone: "warn" as const,
+    reason: t.retrying(name),
+  }));
+  if (!bottleneck || !isStuck(bottleneck)) return retrying;
+  const reason = `${finding(bottleneck)} ${t.oldest(bottleneck.oldestMs)}`;
+  return [{ pipeline, count: bottleneck.waiting, tone: toneOf(bottleneck), reason }, ...retrying];
 }
 
 function Failed({ pipelines }: { pipelines: PipelineStats[] }) {

@@ -1,4 +1,3 @@
-import { exampleOf } from "../start/example";
 import { Plus } from "lucide-react";
 import type { Page, Run } from "millrace";
 import { apiKey } from "../../api/key";
@@ -9,6 +8,7 @@ import { phrases } from "../../language/language";
 import { Link } from "../../routing/link";
 import { at, ROOT } from "../../routing/location";
 import { Code } from "../../ui/json";
+import { exampleOf } from "../start/example";
 
 const t = phrases({
   title: ["Ready for the first run", "Sẵn sàng cho lượt chạy đầu tiên"],

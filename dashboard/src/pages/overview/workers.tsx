@@ -7,6 +7,8 @@ import { Card } from "../../ui/layout";
 import { Empty } from "../../ui/states";
 import { useNow } from "../../ui/time";
 
+const FEW_STEPS = 8;
+
 const t = phrases({
   title: ["Workers", "Worker"],
   up: (count: number) => [`${number(count)} up`, `${number(count)} đang hoạt động`],
@@ -33,7 +35,7 @@ export function Workers({ workers }: { workers: WorkerStats[] }) {
         </Empty>
       )}
       {workers.map(({ id, host, pid, startedAt, steps }) => (
-        <details key={id} className="fold">
+        <details key={id} className="fold" open={workers.length === 1 && steps.length <= FEW_STEPS}>
           <summary>
             <ChevronRight className="chevron" />
             <span>

@@ -1,6 +1,6 @@
 import { CirclePause, CircleX } from "lucide-react";
 import type { Run, RunDetails } from "millrace";
-import { useEffect } from "react";
+import { useEffect, useState } from "react";
 import { useSWRConfig } from "swr";
 import { useMe } from "../../api/me";
 import { PACE, useResource } from "../../api/resource";
@@ -39,8 +39,10 @@ const t = phrases({
 
 /** One run: where it is, what each step did, and what can be done with it. */
 export function RunPage({ id }: { id: string }) {
-  const resource = useResource<Run>(at`v1/runs/${id}`);
+  const [isOver, setOver] = useState(false);
+  const resource = useResource<Run>(at`v1/runs/${id}`, isOver ? PACE.calm : PACE.live);
   const run = resource.data;
+  if (run && hasEnded(run) !== isOver) setOver(!isOver);
   const lead = run && (
     <>
       <StatusBadge status={run.status} />

@@ -16,6 +16,7 @@ const t = phrases({
   title: ["Timeline", "Tiến trình"],
   waiting: ["Waiting", "Chờ"],
   working: ["Working", "Xử lý"],
+  total: (ms: number) => [`${duration(ms)} in all`, `Tổng ${duration(ms)}`],
   attempts: (count: number) => [counted(count, "attempt"), `${number(count)} lần thử`],
   items: (done: number, total: number) => [
     `${number(done)} of ${counted(total, "item")}`,
@@ -37,7 +38,7 @@ export function Timeline({ run, details }: { run: Run; details: RunDetails | und
       <span className="legend bar" data-tone="good">
         {t.working}
       </span>
-      {duration(span.to - span.from)}
+      <b>{t.total(span.to - span.from)}</b>
     </span>
   );
   return (
