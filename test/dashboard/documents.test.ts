@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import sharp from "sharp";
 import { expect } from "vitest";
 import { documents } from "../../src/kits/documents/index.js";
 import { docx, loanPdf } from "../documents/files.js";
@@ -32,7 +33,9 @@ inBrowser("from an empty install, an upload leads to its result, and to its text
   await textOf(region(page, "Fields")).toContain(amount.toLocaleString("en"));
   await textOf(region(page, "Metadata")).toContain("HS-042");
   await textOf(region(page, "Text")).toContain("Số tiền vay");
-  expect(await page.locator("canvas[aria-busy=false]").getAttribute("height")).toBe("2000");
+  const { channels } = await sharp(await page.locator("canvas[aria-busy=false]").screenshot()).stats();
+  const [paper, ink] = [channels[0].mean, channels[0].stdev];
+  expect([paper > 200, ink > 10]).toEqual([true, true]);
 });
 
 inBrowser("a search ignores accents, marks its matches, and lives in the address", async () => {

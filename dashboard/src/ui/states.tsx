@@ -10,7 +10,7 @@ const t = phrases({
   loading: ["Loading…", "Đang tải…"],
   failed: ["This could not be loaded", "Không tải được dữ liệu"],
   missing: ["Not found", "Không tìm thấy"],
-  stale: ["This may be out of date", "Dữ liệu có thể đã cũ"],
+  stale: ["This may be out of date.", "Dữ liệu có thể đã cũ."],
 });
 
 /** Says why there is nothing here, and what to do next. */

@@ -89,15 +89,26 @@ function Picture({ path, label }: { path: string; label: string }) {
   const [state, setState] = useState<"loading" | "drawn" | Error>("loading");
   useEffect(() => {
     const leaving = new AbortController();
-    async function draw() {
-      const bitmap = await createImageBitmap(await (await request(path, { signal: leaving.signal })).blob());
-      if (!canvas.current) return;
-      Object.assign(canvas.current, { width: bitmap.width, height: bitmap.height });
-      canvas.current.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
+    const picture = request(path, { signal: leaving.signal }).then((response) => response.blob());
+    picture.catch(setState);
+    let drawnWidth = 0;
+    // A canvas that is shrunk by CSS drops thin strokes, so the picture is scaled to the pixels that it gets.
+    async function draw(target: HTMLCanvasElement) {
+      const resizeWidth = Math.round(target.clientWidth * devicePixelRatio);
+      if (resizeWidth === drawnWidth || resizeWidth === 0) return;
+      drawnWidth = resizeWidth;
+      const bitmap = await createImageBitmap(await picture, { resizeWidth, resizeQuality: "high" });
+      if (resizeWidth !== drawnWidth) return;
+      Object.assign(target, { width: bitmap.width, height: bitmap.height });
+      target.getContext("bitmaprenderer")?.transferFromImageBitmap(bitmap);
       setState("drawn");
     }
-    draw().catch(setState);
-    return () => leaving.abort();
+    const observer = new ResizeObserver(() => canvas.current && draw(canvas.current).catch(setState));
+    if (canvas.current) observer.observe(canvas.current);
+    return () => {
+      observer.disconnect();
+      leaving.abort();
+    };
   }, [path]);
 
   if (state instanceof Error) return <Empty icon={ImageOff} tone="plain" title={t.failed} text={state.message} />;

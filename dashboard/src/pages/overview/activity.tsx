@@ -10,8 +10,8 @@ import { Loaded } from "../../ui/states";
 const t = phrases({
   title: ["Activity", "Hoạt động"],
   started: ["Started", "Bắt đầu"],
-  hour: ["Runs a minute, over the last hour", "Số lượt chạy mỗi phút, trong 1 giờ qua"],
-  day: ["Runs a quarter-hour, over the last day", "Số lượt chạy mỗi 15 phút, trong 24 giờ qua"],
+  hour: ["Runs per minute, over the last hour", "Số lượt chạy mỗi phút, trong 1 giờ qua"],
+  day: ["Runs per 15 minutes, over the last day", "Số lượt chạy mỗi 15 phút, trong 24 giờ qua"],
 });
 
 /** The runs of all the series' pipelines together. */
