@@ -66,7 +66,7 @@ async function shootAll(name, look, views) {
 }
 
 async function shootReadme() {
-  const page = await browser.newPage({ viewport: { ...DESK, height: 835 }, deviceScaleFactor: 1.5 });
+  const page = await browser.newPage({ viewport: { ...DESK, height: 806 }, deviceScaleFactor: 1.5 });
   await visit(page, "");
   await sharp(await page.screenshot())
     .png({ palette: true, dither: 0 })
