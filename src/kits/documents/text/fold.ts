@@ -13,7 +13,9 @@ export function fold(text: string): string {
   for (let index = 0; index < text.length; index++) {
     const unit = text.charCodeAt(index);
     foldedUnits[unit] ||= foldCharacter(text.charAt(index)).charCodeAt(0);
-    folded.writeUInt16LE(foldedUnits[unit] ?? unit, index * 2);
+    const bare = foldedUnits[unit] ?? unit;
+    folded[index * 2] = bare & 0xff;
+    folded[index * 2 + 1] = bare >> 8;
   }
   return folded.toString("utf16le");
 }

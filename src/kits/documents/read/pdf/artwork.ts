@@ -1,4 +1,4 @@
-import { pdfium, readNumbers } from "./pdfium.js";
+import { direct, pdfium, readNumbers } from "./pdfium.js";
 import type { Box } from "./text-layer.js";
 
 const TEXT = 1;
@@ -11,6 +11,8 @@ const INVISIBLE_TEXT = 3;
 const GLYPH_SEGMENTS = 20;
 
 type Matrix = readonly [a: number, b: number, c: number, d: number, e: number, f: number];
+
+const IDENTITY: Matrix = [1, 0, 0, 1, 0, 0];
 
 /** An image as placed on a page. */
 export interface Picture {
@@ -34,30 +36,30 @@ export function artworkOf(page: number): Artwork {
   const artwork: Artwork = { pictures: [], texts: [], outlineSegments: 0 };
   const count = pdfium.FPDFPage_CountObjects(page);
   for (let index = 0; index < count; index++) {
-    visit(pdfium.FPDFPage_GetObject(page, index), [1, 0, 0, 1, 0, 0], artwork);
+    visit(direct.FPDFPage_GetObject(page, index), IDENTITY, artwork);
   }
   return artwork;
 }
 
 /** Whether most of the text is invisible, as OCR software lays it over a scan. */
 export function hasHiddenText({ texts }: Artwork): boolean {
-  const hidden = texts.filter((text) => pdfium.FPDFTextObj_GetTextRenderMode(text) === INVISIBLE_TEXT);
+  const hidden = texts.filter((text) => direct.FPDFTextObj_GetTextRenderMode(text) === INVISIBLE_TEXT);
   return hidden.length > texts.length / 2;
 }
 
 function visit(object: number, parent: Matrix, artwork: Artwork): void {
-  const type = pdfium.FPDFPageObj_GetType(object);
+  const type = direct.FPDFPageObj_GetType(object);
   if (type === TEXT) {
     artwork.texts.push(object);
   } else if (type === PATH) {
-    const segments = pdfium.FPDFPath_CountSegments(object);
+    const segments = direct.FPDFPath_CountSegments(object);
     if (segments >= GLYPH_SEGMENTS) artwork.outlineSegments += segments;
   } else if (type === IMAGE) {
     artwork.pictures.push(pictureOf(object, placement(object, parent)));
   } else if (type === GROUP) {
     const matrix = placement(object, parent);
     const count = pdfium.FPDFFormObj_CountObjects(object);
-    for (let index = 0; index < count; index++) visit(pdfium.FPDFFormObj_GetObject(object, index), matrix, artwork);
+    for (let index = 0; index < count; index++) visit(direct.FPDFFormObj_GetObject(object, index), matrix, artwork);
   }
 }
 

@@ -37,12 +37,11 @@ export function spellLines(drawn: readonly DrawnLine[]): string {
 
 function spanOf(glyphs: readonly Glyph[]): Glyph | undefined {
   const letters = glyphs.filter(({ text }) => text.trim() !== "");
-  const widen = (span: Glyph, { left, right }: Glyph) => ({
-    ...span,
-    left: Math.min(span.left, left),
-    right: Math.max(span.right, right),
-  });
-  return letters.length === 0 ? undefined : letters.reduce(widen);
+  const [first] = letters;
+  if (!first) return undefined;
+  const left = letters.reduce((least, glyph) => Math.min(least, glyph.left), first.left);
+  const right = letters.reduce((most, glyph) => Math.max(most, glyph.right), first.right);
+  return { text: first.text, left, right, middle: first.middle, height: first.height };
 }
 
 /** Level and overlapping. The lines of two columns are level too, but lie apart. */
@@ -52,22 +51,25 @@ function sharesLine(a: Glyph, b: Glyph): boolean {
 
 /** A line from left to right, or nothing if it is best left as drawn. */
 function reorderLine(drawn: readonly Glyph[]): string | undefined {
-  const letters = drawn
-    .map((glyph, index) => ({ ...glyph, followsSpace: drawn[index - 1]?.text.trim() === "" }))
-    .filter(({ text }) => text.trim() !== "")
-    .map((glyph, order) => ({ ...glyph, order }));
-  if (letters.some(({ text }) => RIGHT_TO_LEFT.test(text))) return undefined;
-  const sorted = letters.toSorted((a, b) => a.left + a.right - (b.left + b.right));
+  const letters: { glyph: Glyph; order: number; followsSpace: boolean }[] = [];
+  let followsSpace = false;
+  for (const glyph of drawn) {
+    const isSpace = glyph.text.trim() === "";
+    if (!isSpace) letters.push({ glyph, order: letters.length, followsSpace });
+    followsSpace = isSpace;
+  }
+  const sorted = letters.toSorted(({ glyph: a }, { glyph: b }) => a.left + a.right - (b.left + b.right));
   if (sorted.every(({ order }, index) => order === index)) return undefined;
+  if (letters.some(({ glyph }) => RIGHT_TO_LEFT.test(glyph.text))) return undefined;
 
   let line = "";
-  for (const [index, glyph] of sorted.entries()) {
+  for (const [index, { glyph, order, followsSpace }] of sorted.entries()) {
     const previous = sorted[index - 1];
-    const gap = previous ? glyph.left - previous.right : 0;
-    const wasDrawnNext = previous?.order === glyph.order - 1;
+    const gap = previous ? glyph.left - previous.glyph.right : 0;
+    const wasDrawnNext = previous?.order === order - 1;
     // Text drawn over other text, such as a name over a dotted line, fills no hole and must not be shuffled in.
     if (!wasDrawnNext && -gap > 0.6 * (glyph.right - glyph.left)) return undefined;
-    const isApart = wasDrawnNext ? glyph.followsSpace : gap > SPACE_WIDTH * glyph.height;
+    const isApart = wasDrawnNext ? followsSpace : gap > SPACE_WIDTH * glyph.height;
     line += (isApart ? " " : "") + glyph.text;
   }
   return line;

@@ -8,17 +8,33 @@ const wasmBinary = await readFile(createRequire(import.meta.url).resolve("@embed
 export const pdfium = await init({ wasmBinary });
 pdfium.PDFiumExt_Init();
 
+/** The calls that are made for each object or character of a page. */
+type FrequentCall =
+  | "FPDFFormObj_GetObject"
+  | "FPDFPage_GetObject"
+  | "FPDFPageObj_GetType"
+  | "FPDFPath_CountSegments"
+  | "FPDFText_GetLooseCharBox"
+  | "FPDFText_GetRect"
+  | "FPDFText_GetUnicode"
+  | "FPDFTextObj_GetTextRenderMode";
+
+type Exports = Record<FrequentCall | "malloc" | "free", (...values: number[]) => number>;
+
 /** The parts of Emscripten's runtime that the package exports but leaves untyped. */
 interface Runtime {
   /** Replaced whenever memory grows, so never keep it across a call. */
   readonly HEAPU8: Uint8Array;
-  readonly wasmExports: { malloc(bytes: number): number; free(pointer: number): void };
+  readonly wasmExports: Exports;
   addFunction(callback: (...values: number[]) => number, signature: string): number;
   removeFunction(pointer: number): void;
 }
 
 /** PDFium's memory and function table. */
 export const runtime = pdfium.pdfium as unknown as Runtime;
+
+/** The frequent calls, without the package's wrappers, which cost many times what these calls do. */
+export const direct: Pick<Exports, FrequentCall> = runtime.wasmExports;
 
 /** A view of PDFium's memory, valid until the next call into it. */
 export function memoryAt(pointer: number, bytes: number): Buffer {

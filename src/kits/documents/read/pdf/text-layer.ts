@@ -1,13 +1,13 @@
 import { cleanText } from "../../text/clean.js";
 import { type DrawnLine, type Glyph, spellLines } from "./line-order.js";
-import { memoryAt, pdfium, readString, runtime, withMemory } from "./pdfium.js";
+import { direct, memoryAt, pdfium, readString, runtime, withMemory } from "./pdfium.js";
 
 /** A rectangle in page space, where y grows upwards. */
 export interface Box {
-  readonly left: number;
-  readonly bottom: number;
-  readonly right: number;
-  readonly top: number;
+  left: number;
+  bottom: number;
+  right: number;
+  top: number;
 }
 
 const SAMPLE_SIZE = 24;
@@ -81,14 +81,16 @@ export class TextLayer {
     const count = pdfium.FPDFText_CountRects(this.#handle, 0, this.#length);
     return withMemory(32, (pointer) => {
       const lines: Box[] = [];
+      // Reading a rectangle allocates nothing, so the view stays valid.
+      const sides = new Float64Array(runtime.HEAPU8.buffer, pointer >>> 0, 4);
       for (let index = 0; index < count; index++) {
-        pdfium.FPDFText_GetRect(this.#handle, index, pointer, pointer + 8, pointer + 16, pointer + 24);
-        const run = this.#upright(new Float64Array(runtime.HEAPU8.buffer, pointer >>> 0, 4));
+        direct.FPDFText_GetRect(this.#handle, index, pointer, pointer + 8, pointer + 16, pointer + 24);
+        const run = this.#upright(sides);
         const middle = (run.top + run.bottom) / 2;
         const level = lines.findLastIndex(({ top, bottom }) => middle > bottom && middle < top);
         const line = lines[level];
         if (line && run.right < line.right - 1 && run.right > line.left) return true;
-        if (line && level === lines.length - 1) lines[level] = { ...line, right: run.right };
+        if (line && level === lines.length - 1) line.right = run.right;
         else lines.push(run);
       }
       return false;
@@ -100,7 +102,7 @@ export class TextLayer {
       const lines: DrawnLine[] = [];
       let line: Glyph[] = [];
       for (let index = 0; index <= this.#length; index++) {
-        const code = index < this.#length ? pdfium.FPDFText_GetUnicode(this.#handle, index) : 10;
+        const code = index < this.#length ? direct.FPDFText_GetUnicode(this.#handle, index) : 10;
         const character = String.fromCodePoint(code >= 0 && code <= 0x10ffff ? code : 0xfffd);
         const last = line.at(-1);
         if (LINE_END.test(character)) {
@@ -109,7 +111,7 @@ export class TextLayer {
         } else if (last && /\p{M}/u.test(character)) {
           line[line.length - 1] = { ...last, text: last.text + character };
         } else {
-          pdfium.FPDFText_GetLooseCharBox(this.#handle, index, pointer);
+          direct.FPDFText_GetLooseCharBox(this.#handle, index, pointer);
           const { left, right, top, bottom } = this.#upright(new Float32Array(runtime.HEAPU8.buffer, pointer >>> 0, 4));
           line.push({ text: character, left, right, middle: (top + bottom) / 2, height: top - bottom });
         }
@@ -119,10 +121,10 @@ export class TextLayer {
   }
 
   /** A box as it lies once the page is turned upright. */
-  #upright([left = 0, top = 0, right = 0, bottom = 0]: Float32Array | Float64Array): Box {
-    let box = { left, top, right, bottom };
+  #upright(sides: Float32Array | Float64Array): Box {
+    let box = { left: sides[0] ?? 0, top: sides[1] ?? 0, right: sides[2] ?? 0, bottom: sides[3] ?? 0 };
     for (let turn = 0; turn < this.#quarterTurns; turn++) {
-      box = { left: box.bottom, right: box.top, top: -box.left, bottom: -box.right };
+      box = { left: box.bottom, top: -box.left, right: box.top, bottom: -box.right };
     }
     return box;
   }
