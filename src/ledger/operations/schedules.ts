@@ -10,7 +10,7 @@ import type { Ending } from "../../engine/state/changes.js";
 import { big, insert, small, text } from "../sql/columns.js";
 import type { Bulk, Column, Driver } from "../sql/driver.js";
 import type { GroupCommit } from "../sql/group-commit.js";
-import { allOf, oneOf, type Query, sql } from "../sql/query.js";
+import { allOf, oneOf, type Query, raw, sql } from "../sql/query.js";
 import { fromJson, toJson } from "../sql/rows.js";
 import type { Work } from "../sql/work.js";
 import { submit } from "./submit.js";
@@ -32,6 +32,8 @@ const COLUMNS: Column<ScheduleRecord>[] = [
   text("pipeline", (record) => record.terms.pipeline),
   text("terms", (record) => toJson(record.terms)),
 ];
+/** Spelt out because SQLite prepares a statement with `*` anew each time, and the scheduler asks every second. */
+const SELECTED = raw(COLUMNS.map(({ name }) => `s.${name}`).join(", "));
 const insertSchedules = insert("schedules", COLUMNS);
 const updateSchedules: Bulk<ScheduleRecord> = {
   verb: "update",
@@ -54,7 +56,7 @@ interface Row extends Omit<ScheduleRecord, "terms"> {
 export function scheduleLedger(driver: Driver, commits: GroupCommit): ScheduleLedger {
   async function reports(where: Query): Promise<ScheduleReport[]> {
     const rows = await driver.reader.all<Row>(sql`
-      select s.*, o.run_id, o.status, o.error, o.finished_at, o.succeeded_at,
+      select ${SELECTED}, o.run_id, o.status, o.error, o.finished_at, o.succeeded_at,
         (select status from runs where id = s.last_run_id) as last_status
       from schedules s left join schedule_outcomes o on o.name = s.name where ${where}`);
     return rows.map(({ lastStatus, runId, status, error, finishedAt, succeededAt, ...record }) => ({
