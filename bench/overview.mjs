@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { sql } from "kysely";
-import pg from "pg";
 import { open, pipeline, RUN_STATUSES, serve } from "../dist/index.js";
-import { idOf, seed } from "./overview/seed.mjs";
+import { idOf, seed, vacuum } from "./overview/seed.mjs";
 import { printTable, quantile } from "./support/figures.mjs";
 import { canRun, withSite } from "./support/sites.mjs";
 
@@ -108,13 +107,6 @@ async function fill(app, site) {
   ];
   for (const text of statements) await app.store.transaction((tx) => sql.raw(text).execute(tx.db()));
   if (site.databaseUrl) await vacuum(site.databaseUrl);
-}
-
-/** What autovacuum would have done while so many runs came in. */
-async function vacuum(connectionString) {
-  const client = new pg.Client({ connectionString });
-  await client.connect();
-  await client.query("vacuum analyze").finally(() => client.end());
 }
 
 /** The median, in milliseconds. */

@@ -1,9 +1,14 @@
-// Usage: npm run bench -- [throughput] [fan-out] [scaling] [growth] [intake] [load] [recording] [advice] [overview] [--rounds N] [--seconds N] [--only PATTERN]
+// Usage: npm run bench -- [NAME…] [--rounds N] [--seconds N] [--only PATTERN]
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 
 const BENCHMARKS = {
   throughput: "./throughput/compare.mjs",
+  peers: "./peers/compare.mjs",
+  "full-ledger": "./full-ledger/compare.mjs",
+  "text-pdfs": "./documents/text.mjs",
+  scans: "./documents/scans.mjs",
+  footprint: "./footprint.mjs",
   "fan-out": "./fan-out.mjs",
   scaling: "./scaling.mjs",
   growth: "./growth.mjs",

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import pg from "pg";
 
 const CHUNK = 50_000;
 const STEPS = ["check", "price", "store"];
@@ -19,11 +20,11 @@ const LAYERS = [
 ];
 
 /** Fills a new ledger with rows as the engine writes them. Running a million runs would take several minutes. */
-export async function seed(app, total) {
+export async function seed(app, total, layers = LAYERS) {
   const run = (text) => app.store.transaction((tx) => sql.raw(text).execute(tx.db()));
   const start = Date.now() - 3_600_000;
   let next = 0;
-  for (const layer of LAYERS) {
+  for (const layer of layers) {
     for (const end = next + Math.ceil(layer.share * total); next < end; ) {
       const last = Math.min(end, next + CHUNK) - 1;
       for (const text of inserts(layer, numbered(app.store.dialect, next, last, start))) await run(text);
@@ -33,6 +34,16 @@ export async function seed(app, total) {
   await run(
     `insert into backlog (pipeline, shard, runs) select pipeline, 99, count(*) from runs where status = 'open' group by pipeline`,
   );
+}
+
+/** What autovacuum and the checkpointer would have done while so many runs came in. */
+export async function vacuum(connectionString) {
+  const client = new pg.Client({ connectionString });
+  await client.connect();
+  await client
+    .query("vacuum analyze")
+    .then(() => client.query("checkpoint"))
+    .finally(() => client.end());
 }
 
 /** The id of the run with this number. */

@@ -15,6 +15,12 @@ export function startChild(moduleUrl, settings) {
   return { child, message, kill };
 }
 
+/** The first message of a module that runs in a process of its own, which is then ended. */
+export function answerOf(moduleUrl, settings) {
+  const { message, kill } = startChild(moduleUrl, settings);
+  return message.finally(kill);
+}
+
 /** In a child: its settings. It also makes the child end with its parent. */
 export function childSettings() {
   process.on("disconnect", () => process.exit());

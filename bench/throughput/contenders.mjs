@@ -1,8 +1,9 @@
-// A contender is `(site, finished) => submit`. It calls `finished()` once a run's last step is durably recorded.
+// A contender is `(site, finished) => ({ submit, hasUnfinished? })`. It calls `finished()` once a run's last step is
+// durably recorded, or else as that step ends, and then the clock runs on until `hasUnfinished()` is false.
 import { randomUUID } from "node:crypto";
 
-const STEPS = ["first", "second", "third"];
-const CONCURRENCY = 100;
+export const STEPS = ["first", "second", "third"];
+export const CONCURRENCY = 100;
 
 /** Three BullMQ queues, each of whose workers adds the next job. */
 export async function chainedQueues({ redisUrl }, finished) {
@@ -16,7 +17,7 @@ export async function chainedQueues({ redisUrl }, finished) {
   });
   workers.at(-1).on("completed", finished);
   await Promise.all([...queues, ...workers].map((each) => each.waitUntilReady()));
-  return (payload) => queues[0].add("step", payload, { jobId: randomUUID() });
+  return { submit: (payload) => queues[0].add("step", payload, { jobId: randomUUID() }) };
 }
 
 /** A three-step pipeline, through the public API. Each step stores the payload again, as the queues do. */
@@ -26,8 +27,9 @@ export async function millrace(site, finished) {
   const chain = STEPS.reduce(addStep, pipeline("chain"));
   const app = await open({ ...site, pipelines: [chain] });
   await app.start();
-  return async (input) => {
+  async function submit(input) {
     const { id } = await app.submit(chain, { input });
     app.result(id).then(finished);
-  };
+  }
+  return { submit };
 }

@@ -2,15 +2,15 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { childSettings } from "../support/children.mjs";
-import { chainedQueues, millrace } from "./contenders.mjs";
 
 const SUBMITTERS = 64;
 const IDLE_SAMPLES = 100;
+const LONGEST_IDLE_MS = 5000;
 const payload = { user: 12345, kind: "order.created", body: randomBytes(78).toString("hex") };
 
-const { contender, site, seconds } = childSettings();
+const { contender, from = "./contenders.mjs", site, seconds } = childSettings();
 let onFinished;
-const submit = await { chainedQueues, millrace }[contender](site, () => onFinished());
+const { submit, hasUnfinished } = await (await import(from))[contender](site, () => onFinished());
 
 /** Milliseconds from the first submit until `count` runs have all finished. */
 async function timeRuns(count) {
@@ -23,6 +23,7 @@ async function timeRuns(count) {
   }
   const start = performance.now();
   await Promise.all([allFinished, ...Array.from({ length: SUBMITTERS }, submitter)]);
+  while (await hasUnfinished?.()) await sleep(1);
   return performance.now() - start;
 }
 
@@ -32,7 +33,10 @@ for (let count = SUBMITTERS, until = performance.now() + seconds * 500; performa
 }
 
 const latencies = [];
-while (latencies.length < IDLE_SAMPLES) {
+for (
+  const until = performance.now() + LONGEST_IDLE_MS;
+  latencies.length < IDLE_SAMPLES && performance.now() < until;
+) {
   await sleep(3 + Math.random() * 10);
   latencies.push(await timeRuns(1));
 }
