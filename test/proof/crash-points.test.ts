@@ -45,8 +45,9 @@ const SCENES = [
   },
   {
     name: "a collection",
-    async prepare({ operator, time }) {
-      await operator.cancel((await operator.submit("scraps", { file: Buffer.from("scrap") })).id);
+    async prepare({ callers, operator, time }) {
+      const { id } = await operator.submit("scraps", { file: Buffer.from("scrap") });
+      await callers.request(operator, "cancel", id);
       time.shift(2);
     },
     start: ({ callers }, app) => callers.tolerate(app.gc({ grace: 0 })),

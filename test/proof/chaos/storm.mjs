@@ -64,7 +64,7 @@ function sendOne(callers, app) {
   const [order, isLarge] = [callers.recentOrder(randomInt(30)), oneIn(10)];
   const lock = oneIn(6) ? `lock ${randomInt(5)}` : undefined;
   const submit = () =>
-    callers.submit(app, { isScrap: oneIn(4), lock, file: randomInt(9), count: randomInt(4), isLarge });
+    callers.submit(app, { isScrap: oneIn(4), isDoomed: oneIn(12), lock, file: randomInt(9), count: randomInt(4), isLarge });
   const message = () => callers.message(app, { queue: randomInt(10), isLarge });
   const repeat = () => callers.repeat(app, pick([callers.submits, callers.messages]).at(-1 - randomInt(10)));
   const operate = () => callers.request(app, pick(["cancel", "retry", "retry", "rerun"]), order);

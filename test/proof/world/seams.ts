@@ -3,8 +3,8 @@ import { overriding } from "../../support/seams.js";
 
 const DOORBELL_MS = 20;
 
-/** The ledger's methods that only enlist a listener, or hand out a query builder. */
-const NO_CALLS = /^(watch|follow|standBy|db|close|abort)$/;
+/** The ledger's methods that only enlist a listener, hand out a query builder, or hang up. */
+const NO_CALLS = /^ledger\.(watch|follow|close|abort|kits\.db|(outbox\.)?standBy)$/;
 
 /** One process's connection to the world's database. */
 export function connect(world, life) {
@@ -44,7 +44,7 @@ export function connect(world, life) {
 export function called(seam, life, path) {
   const entries = Object.entries(seam).map(([name, member]) => {
     if (member?.constructor === Object) return [name, called(member, life, `${path}.${name}`)];
-    if (typeof member !== "function" || NO_CALLS.test(name)) return [name, member];
+    if (typeof member !== "function" || NO_CALLS.test(`${path}.${name}`)) return [name, member];
     return [name, (...given) => life.call(`${path}.${name}`, () => member(...given))];
   });
   return Object.fromEntries(entries);

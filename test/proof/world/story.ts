@@ -26,6 +26,7 @@ const EVENTS = {
       file: fc.nat(2),
       count: fc.nat(4),
       isLarge: rarely,
+      isDoomed: rarely,
       priority: fc.nat(1),
       delay: fc.constantFrom(0, 0, 0, 700),
     },
