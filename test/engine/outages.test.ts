@@ -2,7 +2,7 @@ import { describe, expect, test, vi } from "vitest";
 import { MillraceError, pipeline } from "../../src/index.js";
 import { MINUTE } from "../support/fake-clock.js";
 import { addNote, notesIn, notesKit } from "../support/notes-kit.js";
-import { aborted, finish, gate, submit, timed, waitingOn } from "../support/runs.js";
+import { aborted, finish, gate, submit, timed } from "../support/runs.js";
 import { ledgerOf, openWrapped, overriding } from "../support/seams.js";
 import { openApp, setups, startApp } from "../support/setups.js";
 
@@ -30,27 +30,6 @@ describe.each(setups)("outages on $name", (setup) => {
     expect(events).toEqual(["put", "submit"]);
   });
 
-  test("a submit whose file cannot be stored makes no run", async () => {
-    const wrap = ({ blobs }) => ({ blobs: overriding(blobs, { put: down }) });
-    const app = await openWrapped(await setup.site(), { pipelines: [pipeline("p").waitFor("go")] }, wrap);
-    await expect(submit(app, { file: Buffer.from("scan") })).rejects.toMatchObject({ code: "unavailable" });
-    expect((await app.list()).items).toEqual([]);
-  });
-
-  test("a submit whose reply is lost keeps its file, and its repeat finds the run", async () => {
-    const reading = pipeline("p").step("a", async ({ file }) => ({ text: String(await file.bytes()) }));
-    const app = await openWrapped(await setup.site(), { pipelines: [reading] }, ({ ledger }) => ({
-      ledger: overriding(ledger, {
-        submit: vi.fn(ledger.submit).mockImplementationOnce((run) => ledger.submit(run).then(down)),
-      }),
-    }));
-    const options = { idempotencyKey: "k", file: Buffer.from("scan") };
-    await expect(submit(app, options)).rejects.toMatchObject({ code: "unavailable" });
-    const { id, created } = await app.submit(reading, options);
-    await app.start();
-    expect([created, await app.result(id)]).toEqual([false, { text: "scan" }]);
-  });
-
   test.each([
     ["is refused", () => down],
     ["loses its reply", (ledger) => (settlement) => ledger.settle(settlement).then(down)],
@@ -73,20 +52,6 @@ describe.each(setups)("outages on $name", (setup) => {
     expect((await finish(app)).result).toEqual({ size: 70_000 });
     await expect.poll(() => notesIn(app.store)).toEqual(["record"]);
     expect(step).toHaveBeenCalledTimes(1);
-  });
-
-  test("an outage of the blob store spends no attempt", async () => {
-    let isDown = true;
-    const reading = pipeline("p").step("a", { retry: { attempts: 1 } }, async ({ file }) => void (await file.bytes()));
-    const app = await openWrapped(await setup.site(), { pipelines: [reading], ...timed() }, ({ blobs }) => ({
-      blobs: overriding(blobs, { get: (name) => (isDown ? down() : blobs.get(name)) }),
-    }));
-    await app.start();
-    const id = await submit(app, { file: Buffer.from("scan") });
-    await waitingOn(app, id, "retry");
-    isDown = false;
-    app.clock.advance(MINUTE);
-    expect(await app.wait(id)).toMatchObject({ status: "succeeded", steps: [{ attempts: 1 }] });
   });
 
   test("after a ledger outage, holders get one lease to renew before their work is taken over", async () => {

@@ -1,10 +1,18 @@
 import { describe, expect, test } from "vitest";
+import { LEASE_MS } from "./trial/workload.mjs";
+import { FENCED_CALLS } from "./world/life.js";
 import { inWorld } from "./world/world.js";
 
 const IS_THOROUGH = Boolean(process.env.MILLRACE_TEST_EVERY_POINT);
 
 /** Calls that change nothing, so that failing one after is the same as failing it before. */
-const READS = /\.(get|locate|values|list|items|messages|due|dueIn|upcoming|overdue|capacity|holds)$/;
+const READS = /^query$|\.(get|locate|values|list|items|messages|due|dueIn|upcoming|overdue|capacity|holds)$/;
+
+/** Calls that are made over and over, whether or not there is work. */
+const POLLS = /^(query|transaction)$|\.(upcoming|due|dueIn|overdue|capacity|announce)$/;
+
+/** With this fault a second node starts, to take the work over. */
+const LATE = "arrives after its lease";
 
 const hasCommitted = (work) => async (world) =>
   Boolean(
@@ -63,7 +71,11 @@ function play({ prepare, start, isOver, hasBroker, ticks = false }, at, fault) {
     await prepare?.(world);
     await world.boot(0);
     await world.time.pass(0);
-    world.faultOf = (name) => (calls.push({ name }) - 1 === at ? fault : undefined);
+    world.faultOf = (name) => {
+      if (calls.push({ name }) - 1 !== at) return undefined;
+      if (fault === LATE) void world.boot(1);
+      return fault;
+    };
     world.onWrite = (life) => {
       const isNodes = at === undefined && life === world.nodes[0].life;
       if (isNodes) calls.findLast(({ name }) => name === "transaction").hasWritten = true;
@@ -72,23 +84,28 @@ function play({ prepare, start, isOver, hasBroker, ticks = false }, at, fault) {
     // A submit that was refused is sent again by the audit.
     await world.until(() => (at === undefined ? isOver(world) : calls.length > at));
     const made = [...calls];
-    await world.time.pass(0);
+    await world.time.pass(fault === LATE ? 2 * LEASE_MS : 0);
     return { ...(await world.audit()), made };
   });
 }
 
-/** The faults to try at each call. A process that dies before a call has died after the one before. */
+/** The faults to try at each call. */
 function pointsOf(calls, { only = /./ }) {
-  return calls.flatMap(({ name, hasWritten }, at) => {
-    const isRead = name === "query" || READS.test(name) || (name === "transaction" && !hasWritten);
-    const isPolling = /upcoming|due|dueIn|overdue|capacity|announce|query/.test(name) || name === "transaction";
-    const isAgain = isPolling && !hasWritten && calls.findIndex((call) => call.name === name) < at;
-    if (!IS_THOROUGH && (isAgain || !only.test(name))) return [];
-    const after = name === "transaction" ? ["commits, and is repeated", "is its process's last"] : [];
-    const isOutside = !name.startsWith("ledger.") && name !== "transaction";
-    const faults = ["is refused", "loses its reply", ...after, ...(isOutside ? ["is its process's last"] : [])];
-    return (isRead ? ["is refused"] : faults).map((fault) => ({ name, at, fault }));
+  return calls.flatMap((call, at) => {
+    const { name, hasWritten } = call;
+    const isAgain = POLLS.test(name) && !hasWritten && calls.findIndex((other) => other.name === name) < at;
+    const isWanted = IS_THOROUGH || (only.test(name) && !isAgain);
+    return isWanted ? faultsAt(call).map((fault) => ({ name, at, fault })) : [];
   });
+}
+
+/** To die before a call is to die after the one before. To die after a ledger's method is to die after its transaction. */
+function faultsAt({ name, hasWritten }) {
+  if (READS.test(name) || (name === "transaction" && !hasWritten)) return ["is refused"];
+  const always = ["is refused", "loses its reply"];
+  if (name === "transaction") return [...always, "commits, and is repeated", "is its process's last"];
+  if (FENCED_CALLS.test(name)) return [...always, LATE];
+  return name.startsWith("ledger.") ? always : [...always, "is its process's last"];
 }
 
 describe.each(SCENES)("$name", (scene) => {

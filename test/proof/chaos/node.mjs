@@ -2,7 +2,7 @@
 import { appendFileSync, existsSync } from "node:fs";
 import path from "node:path";
 import * as millrace from "../../../dist/index.js";
-import { workload } from "../trial/workload.mjs";
+import { LEASE_MS, workload } from "../trial/workload.mjs";
 
 const { site, folder } = JSON.parse(process.argv[2]);
 const note = (event) => appendFileSync(path.join(folder, "journal"), `${JSON.stringify(event)}\n`);
@@ -17,7 +17,8 @@ process.on("disconnect", () => process.exit());
 let app;
 process.on("SIGTERM", () => Promise.resolve(app?.stop({ timeout: "1s" })).then(() => process.exit()));
 try {
-  app = await millrace.open({ ...workload(millrace, { note, luck, send }), ...site, log: "error" });
+  const config = workload(millrace, { note, luck, send }, { lingerMs: 3 * LEASE_MS });
+  app = await millrace.open({ ...config, ...site, log: "error" });
   await app.start();
 } catch (error) {
   // Its ledger is out of reach. Like any supervisor, the parent starts it again.

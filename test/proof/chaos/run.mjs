@@ -20,8 +20,8 @@ const STARTERS = { postgres: startPostgres, redis: startRedis, s3: startS3 };
 const NODES = 3;
 const PATIENCE_MS = 90_000;
 
-/** For each second of the storm. An engine that refused everything would break no guarantee. */
-const LEAST_PROGRESS = { "runs acknowledged": 1, "messages acknowledged": 1, "runs succeeded": 0.5 };
+/** How much each figure of progress must grow after a blow. An engine that refused everything would break no guarantee. */
+const LEAST_PROGRESS = 3;
 
 const { seconds, setups } = readArguments();
 // Exiting, unlike dying of the signal, ends the servers and nodes that were started.
@@ -54,7 +54,8 @@ async function trial(servers, folder) {
   process.on("exit", endNodes);
   try {
     if (!(await until(() => nodes.every(({ isUp }) => isUp)))) return ["The nodes did not start."];
-    const dealt = await storm({ nodes, servers, callers, seconds, until });
+    const recovery = () => recovers(nodes, () => progressOf(app, callers));
+    const { dealt, stalledBy } = await storm({ nodes, servers, callers, seconds, recovery });
     const progress = await progressOf(app, callers);
     writeFileSync(path.join(folder, "calm"), "");
     console.log(`Blows: ${listed(dealt)}\nDuring them: ${listed(progress)}`);
@@ -67,15 +68,21 @@ async function trial(servers, folder) {
     );
     const checked = { runs, commits, ticks: dueTicks, messages: callers.messages, alerts, "lost leases": lost };
     console.log(`Checked: ${listed(checked, (each) => each.size ?? each.length)}`);
-    const tooLittle = Object.entries(LEAST_PROGRESS).filter(([name, least]) => progress[name] < least * seconds);
     return [
       ...breaches,
-      ...tooLittle.map(([name, least]) => `Too little progress: ${progress[name]} ${name}, under ${least * seconds}.`),
+      ...(stalledBy ? [`Too little progress in the ${PATIENCE_MS / 1000} s after a ${stalledBy}.`] : []),
       ...nodes.flatMap(({ crashes }) => crashes.map((code) => `A node crashed by itself, with exit code ${code}.`)),
     ];
   } finally {
     await Promise.all([endNodes(), app.stop()]);
   }
+}
+
+/** Whether every node comes to be up, and work to get done. */
+async function recovers(nodes, measure) {
+  const before = await measure();
+  const hasGrown = ([name, figure]) => figure >= before[name] + LEAST_PROGRESS;
+  return until(async () => Object.entries(await measure()).every(hasGrown) && nodes.every(({ isUp }) => isUp));
 }
 
 async function progressOf(app, { submits, messages }) {

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LEASE_MS } from "../trial/workload.mjs";
 
 const SENDERS = 6;
+const LAST_ANSWERS_MS = 60_000;
 const pick = (choices) => choices[randomInt(choices.length)];
 const oneIn = (chances) => randomInt(chances) === 0;
 
@@ -19,7 +20,7 @@ const BLOWS = {
     undefined,
     async (node) => {
       const signalAgain = node.signal("SIGSTOP");
-      await sleep(randomInt(LEASE_MS, 3 * LEASE_MS));
+      await sleep(randomInt(1.5 * LEASE_MS, 3 * LEASE_MS));
       signalAgain("SIGCONT");
     },
   ],
@@ -36,8 +37,11 @@ const BLOWS = {
   ],
 };
 
-/** Sends work while it deals every kind of blow in turn, for `seconds` and one round at least. Returns their counts. */
-export async function storm({ nodes, servers, callers, seconds, until }) {
+/**
+ * Sends work while it deals every kind of blow in turn, for `seconds` and one round at least. After each it waits for
+ * `recovery()`, and gives up if that is false. Returns how many of each it dealt, and the one that was too much.
+ */
+export async function storm({ nodes, servers, callers, seconds, recovery }) {
   const blows = Object.entries(BLOWS).filter(([, [server]]) => !server || servers[server]);
   const dealt = {};
   let isOn = true;
@@ -47,24 +51,30 @@ export async function storm({ nodes, servers, callers, seconds, until }) {
   try {
     for (let turn = 0, end = Date.now() + seconds * 1000; turn < blows.length || Date.now() < end; turn++) {
       const [name, [server, deal]] = blows[turn % blows.length];
-      // However slowly a busy machine starts processes, some must be at work between the blows.
-      await until(() => nodes.every(({ isUp }) => isUp));
-      await sleep(randomInt(LEASE_MS / 2, LEASE_MS));
+      await sleep(randomInt(LEASE_MS / 2));
       await deal(pick(nodes), servers[server]);
       dealt[name] = (dealt[name] ?? 0) + 1;
+      if (!(await recovery())) return { dealt, stalledBy: name };
     }
+    return { dealt };
   } finally {
     isOn = false;
+    await Promise.race([Promise.all(senders), sleep(LAST_ANSWERS_MS, undefined, { ref: false })]);
   }
-  await Promise.all(senders);
-  return dealt;
 }
 
 function sendOne(callers, app) {
   const [order, isLarge] = [callers.recentOrder(randomInt(30)), oneIn(10)];
   const lock = oneIn(6) ? `lock ${randomInt(5)}` : undefined;
   const submit = () =>
-    callers.submit(app, { isScrap: oneIn(4), isDoomed: oneIn(12), lock, file: randomInt(9), count: randomInt(4), isLarge });
+    callers.submit(app, {
+      isScrap: oneIn(4),
+      isDoomed: oneIn(12),
+      lock,
+      file: randomInt(9),
+      count: randomInt(4),
+      isLarge,
+    });
   const message = () => callers.message(app, { queue: randomInt(10), isLarge });
   const repeat = () => callers.repeat(app, pick([callers.submits, callers.messages]).at(-1 - randomInt(10)));
   const operate = () => callers.request(app, pick(["cancel", "retry", "retry", "rerun"]), order);

@@ -36,7 +36,8 @@ export async function audit({ app, callers, journal, until, ticksFrom }) {
   await until(async () => (await readAlerts()).every(({ deliveries }) => deliveries[0]?.status === "sent"));
 
   const db = app.store.db();
-  const runs = await Promise.all((await allRuns()).map((run) => inFull(app, run)));
+  const runs = [];
+  for (const run of await allRuns()) runs.push(await inFull(app, run));
   const commits = await db.selectFrom("commits").selectAll().orderBy("turn").execute();
   const ticks = [];
   for (let at = Math.ceil((ticksFrom + 1) / TICK_MS) * TICK_MS; at <= ticksUntil; at += TICK_MS) ticks.push(at);

@@ -9,7 +9,8 @@ export const guarantees = {
       if (!isThere) yield `${label} was acknowledged as ${ids[0]}, which is not there`;
     }
     for (const { verb, id, isDone } of callers.requests) {
-      const { status } = runs.get(id) ?? {};
+      // One that is gone has been pruned, or is missed above.
+      const { status = "cancelled" } = runs.get(id) ?? {};
       const stands = status === "cancelled" || asked(callers, id, "rerun").length > 0;
       if (verb === "cancel" && isDone && !stands) yield `${id} was cancelled, and is ${status}`;
     }

@@ -11,8 +11,9 @@ const LARGE = "x".repeat(66_000);
  *
  * `outside` is the rest of the world: `note(event)` adds to its journal, `luck()` is from 0 to 1 and low where a step
  * is to have trouble, `send` is its channel for alerts, and `findShipment(key)`, if it has one, serves `recover`.
+ * With `lingerMs`, orders without a lock wait that much longer, and so are still there for a frozen process's late write.
  */
-export function workload(millrace, outside, { ticks = true } = {}) {
+export function workload(millrace, outside, { ticks = true, lingerMs = 0 } = {}) {
   const { pipeline, defineKit, debounce, schedule, Rejection, RetryAfter } = millrace;
   const options = { retry: { attempts: 2, delay: 200 }, timeout: 4 * LEASE_MS, concurrency: 4 };
 
@@ -65,7 +66,7 @@ export function workload(millrace, outside, { ticks = true } = {}) {
         return part;
       },
     )
-    .waitFor("go", { timeout: 500, onTimeout: "continue" })
+    .waitFor("go", { timeout: 500 + lingerMs, onTimeout: "continue", when: ({ data }) => !(lingerMs && data.lock) })
     .step("close", options, async (context) => {
       await toil(context);
       const { label, opened, weighed, parts, copy, lock } = context.data;

@@ -1,5 +1,6 @@
 import { MillraceError } from "../../../src/index.js";
 import { Conflict } from "../../../src/ledger/sql/driver.js";
+import { LEASE_MS } from "../trial/workload.mjs";
 
 const down = () => new MillraceError("unavailable", "It is down.");
 
@@ -9,11 +10,20 @@ export const FAULTS = {
   "finds the disk full": { before: () => Promise.reject(new MillraceError("storage-full", "The disk is full.")) },
   "is slow to arrive": { before: (life) => life.sleep(150) },
   "is slow to answer": { after: (life) => life.sleep(150) },
+  "arrives after its lease": {
+    before(life) {
+      life.freeze(LEASE_MS + 250);
+      return life.awake();
+    },
+  },
   "loses its reply": { after: () => Promise.reject(down()) },
   // Group commit takes this for a transaction that failed, and runs it again.
   "commits, and is repeated": { after: () => Promise.reject(new Conflict("The reply was garbled.")) },
   "is its process's last": { after: (life) => life.kill() },
 };
+
+/** The calls that only the holder of a lease may make. */
+export const FENCED_CALLS = /^ledger\.(settle|attempts\.(write|beginEffect|finishEffect))$/;
 
 /** Whether a simulated process runs. While it is frozen or dead, its timers wait and its calls get no answer. */
 export class Life {

@@ -1,9 +1,11 @@
 import fc from "fast-check";
 import { HOUR } from "../../support/fake-clock.js";
 import { LEASE_MS } from "../trial/workload.mjs";
+import { FENCED_CALLS } from "./life.js";
 import { inWorld } from "./world.js";
 
 const NODES = 3;
+const LATE_WRITES = 0.02;
 const MISHAPS = ["is refused", "is slow to arrive", "is slow to answer", "loses its reply"];
 const TRANSACTION_MISHAPS = [...MISHAPS, "finds the disk full", "commits, and is repeated"];
 
@@ -94,6 +96,8 @@ export function play({ events, mishaps, ...options }, site) {
     const calls = [];
     world.faultOf = (name) => {
       calls.push(name);
+      // A freeze at a random time seldom catches a write in hand.
+      if (FENCED_CALLS.test(name) && world.luck() < LATE_WRITES) return "arrives after its lease";
       const choices = name === "transaction" ? TRANSACTION_MISHAPS : MISHAPS;
       return world.luck() < mishaps ? choices[Math.floor(world.random() * choices.length)] : undefined;
     };
