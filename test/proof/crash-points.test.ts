@@ -116,7 +116,6 @@ describe.each(SCENES)("$name", (scene) => {
     expect(breaches).toEqual([]);
     expect(made.map(({ name }) => name)).toEqual(expect.arrayContaining(scene.meets));
 
-    const found = [];
     const points = pointsOf(made, scene);
     for (const { name, at, fault } of points) {
       const { breaches, evidence, made: again } = await play(scene, at, fault);
@@ -124,9 +123,8 @@ describe.each(SCENES)("$name", (scene) => {
       if (again[at]?.name !== name) breaches.push("The scene took another course before its fault.");
       if (attempts.some((count) => count > 1)) breaches.push("The fault spent an attempt.");
       if (evidence.journal.filter(({ kind }) => kind === "shipped").length > 1) breaches.push("An effect was doubled.");
-      found.push(...breaches.map((breach) => `When call ${at}, ${name}, ${fault}: ${breach}`));
+      expect(breaches, `When call ${at}, ${name}, ${fault}`).toEqual([]);
     }
     if (IS_THOROUGH) console.log(`${scene.name}: ${points.length} faults at ${made.length} calls`);
-    expect(found).toEqual([]);
   });
 });

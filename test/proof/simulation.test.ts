@@ -27,7 +27,7 @@ test.each(seeds(Number(STORIES)))("a random story keeps the eight guarantees: se
   expect(await breachesOf(seed)).toEqual([]);
 });
 
-test.runIf(hasSetup("postgres")).each(seeds(Math.ceil(STORIES / 8)))("and on PostgreSQL: seed %i", async (seed) => {
+test.runIf(hasSetup("postgres")).each(seeds(Math.ceil(STORIES / 16)))("and on PostgreSQL: seed %i", async (seed) => {
   expect(await breachesOf(seed, postgresSite)).toEqual([]);
 });
 

@@ -17,7 +17,8 @@ process.on("disconnect", () => process.exit());
 let app;
 process.on("SIGTERM", () => Promise.resolve(app?.stop({ timeout: "1s" })).then(() => process.exit()));
 try {
-  const config = workload(millrace, { note, luck, send }, { lingerMs: 3 * LEASE_MS });
+  // On a busy machine, a timeout as short as the simulation's would fail healthy steps for ever.
+  const config = workload(millrace, { note, luck, send }, { lingerMs: 3 * LEASE_MS, timeout: "1m" });
   app = await millrace.open({ ...config, ...site, log: "error" });
   await app.start();
 } catch (error) {

@@ -13,9 +13,9 @@ const LARGE = "x".repeat(66_000);
  * is to have trouble, `send` is its channel for alerts, and `findShipment(key)`, if it has one, serves `recover`.
  * With `lingerMs`, orders without a lock wait that much longer, and so are still there for a frozen process's late write.
  */
-export function workload(millrace, outside, { ticks = true, lingerMs = 0 } = {}) {
+export function workload(millrace, outside, { ticks = true, lingerMs = 0, timeout = 4 * LEASE_MS } = {}) {
   const { pipeline, defineKit, debounce, schedule, Rejection, RetryAfter } = millrace;
-  const options = { retry: { attempts: 2, delay: 200 }, timeout: 4 * LEASE_MS, concurrency: 4 };
+  const options = { retry: { attempts: 2, delay: 200 }, timeout, concurrency: 4 };
 
   async function toil({ app }) {
     const pause = (ms) => new Promise((resolve) => app.clock.after(ms, resolve));
