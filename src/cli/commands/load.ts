@@ -22,7 +22,11 @@ export function addLoad(program: Command, cli: Invocation): void {
     )
     .addOption(new Option("--flag-missing <column[=value]>", "mark the rows that the file lacks").conflicts("append"))
     .option("--max-missing <share>", "refuse if more of the rows are missing (default: 10%)", share)
-    .option("--max-rejected <share>", "exit with 0 if no more of the records are rejected (default: 0%)", share)
+    .option(
+      "--max-rejected <share>",
+      "exit with 1 if more of the records are rejected (default: only if all are)",
+      share,
+    )
     .option("--rejects <file>", "write the rejected records there, as JSON Lines to fix and load again")
     .addOption(choice("--date-order <order>", "how to read 03/04/2026 (default: by the data)", ["dmy", "mdy"]))
     .addOption(choice("--decimal <mark>", "the decimal mark (default: by the data)", [".", ","]))

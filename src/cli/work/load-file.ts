@@ -1,10 +1,10 @@
 import { access, constants, type FileHandle, open, stat } from "node:fs/promises";
+import { rejectLines } from "../../kits/sync/files/rejects-file.js";
 import { checkFileOptions, type FileOptions } from "../../kits/sync/files/text-file.js";
-import { isRecord, stringifyExactJson } from "../../kits/sync/load/exact-json.js";
 import { fileAt, loadWhole } from "../../kits/sync/load/load.js";
-import { summaryOf, type Written } from "../../kits/sync/load/load-records.js";
+import type { Written } from "../../kits/sync/load/load-records.js";
 import { checkLoadOptions, type LoadOptions } from "../../kits/sync/load/options.js";
-import { Unreadable } from "../../kits/sync/load/records.js";
+
 import { describeReject, failureOf, type LoadResult } from "../../kits/sync/load/result.js";
 import { openTarget } from "../../kits/sync/targets/target.js";
 import { reasonOf, wrongUse } from "../failure.js";
@@ -13,9 +13,6 @@ import { barOf } from "../terminal/progress-bar.js";
 import { canShowStatus, eraseStatus, note, showStatus } from "../terminal/streams.js";
 import { fit } from "../terminal/table.js";
 import { counted, oneLine } from "../terminal/text.js";
-
-/** The field in which a record of the rejects file has its reason. */
-const REASON_FIELD = "$rejected";
 
 /** The flags of `load`. */
 export interface LoadFlags extends Omit<LoadOptions, "missing">, FileOptions {
@@ -29,8 +26,8 @@ export interface LoadFlags extends Omit<LoadOptions, "missing">, FileOptions {
 /** Loads a file, showing how far it has come, and prints the result. */
 export async function loadFile(cli: Invocation, path: string, flags: LoadFlags): Promise<void> {
   const target = openTarget(flags.into, "--into");
-  const rename = { [REASON_FIELD]: null, ...flags.rename };
-  const options: LoadOptions = { ...flags, rename, missing: missingOf(flags) };
+
+  const options: LoadOptions = { ...flags, missing: missingOf(flags) };
   checkLoadOptions(options, "load");
   checkFileOptions(flags, "load");
   const size = await sizeOf(path);
@@ -51,7 +48,7 @@ export async function loadFile(cli: Invocation, path: string, flags: LoadFlags):
   eraseStatus();
   if (!cli.flags.json) for (const line of details(result, flags)) note(oneLine(line));
   cli.print(result, result.message);
-  if (failureOf(result, { maxRejected: flags.maxRejected ?? 0 })) cli.fail();
+  if (failureOf(result, options)) cli.fail();
 }
 
 function missingOf({ deleteMissing, flagMissing, maxMissing }: LoadFlags): LoadOptions["missing"] {
@@ -73,21 +70,6 @@ async function openRejects(path: string, input: string): Promise<FileHandle> {
   const [own, other] = [await stat(path).catch(() => undefined), await stat(input)];
   if (own?.ino === other.ino && own.dev === other.dev) throw wrongUse("--rejects would overwrite the file to load.");
   return open(path, "w").catch((error) => Promise.reject(wrongUse(`Cannot write ${path}: ${reasonOf(error)}.`)));
-}
-
-function rejectLines({ entries, key }: Written): string {
-  const lines = entries
-    .filter(({ refusal }) => refusal)
-    .map((entry) => {
-      const { original } = entry;
-      const { position, column, reason } = summaryOf(entry, key);
-      const record = isRecord(original) && !(original instanceof Unreadable) ? original : undefined;
-      return stringifyExactJson({
-        ...record,
-        [REASON_FIELD]: { position, column, reason, text: record ? undefined : original },
-      });
-    });
-  return lines.map((line) => `${line}\n`).join("");
 }
 
 function details({ rejects, rejectedCount, ignoredFields, warnings }: LoadResult, flags: LoadFlags): string[] {

@@ -3,6 +3,7 @@ import type { Settings } from "./config/settings.js";
 import { initialCursor } from "./fetch/cursor.js";
 import { readPage } from "./http/page.js";
 import { requestFor } from "./http/request.js";
+import { checkAgainst } from "./load/preparer.js";
 import { counted } from "./load/result.js";
 import { type Endpoint, endpointOf } from "./plan/endpoint.js";
 import { readEntries } from "./plan/entries.js";
@@ -32,12 +33,12 @@ async function checkMappings(settings: Settings): Promise<string> {
   await settings.target.use(async (session) => {
     for (const entry of plan.filter(({ problem }) => !problem)) {
       for (const { label, options } of endpointOf(settings, entry).destinations) {
-        const table = await session.describe(options.table).catch((error) => {
+        try {
+          const table = await session.describe(options.table);
+          checkAgainst(table, session.dialect, options);
+        } catch (error) {
           if (!(error instanceof MillraceError)) throw error;
           problems.push(`${label}: ${error.message}`);
-        });
-        if (table?.keys.length === 0 && !options.append && !options.key) {
-          problems.push(`${label}: ${table.name} has no primary or unique key. Add one, or set append.`);
         }
       }
     }

@@ -7,7 +7,7 @@ import { pipelineOf, type SyncPipeline } from "./job.js";
 import type { SyncOptions } from "./options.js";
 import { entriesOf, samePath, sameTable } from "./plan/entries.js";
 import { planOf } from "./plan/plan.js";
-import { idOf } from "./store/tables.js";
+import { idOf } from "./store/id.js";
 
 const PLACE = "sync()";
 

@@ -4,7 +4,8 @@ import type { Fetch } from "../fetch/fetch.js";
 import { linkFrom } from "../http/connection.js";
 import type { SourceRecord } from "../load/index.js";
 import type { AttachmentOptions } from "../options.js";
-import { idOf, type Tables } from "../store/tables.js";
+import { idOf } from "../store/id.js";
+import type { Tables } from "../store/tables.js";
 import { download } from "./download.js";
 import { decodeBase64, downloadName, type FileClaim } from "./files.js";
 

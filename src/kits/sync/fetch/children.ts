@@ -1,4 +1,5 @@
-import { type Fields, fold, isFields, listOf, valueAt } from "../http/paths.js";
+import { type Fields, isFields, listOf, valueAt } from "../http/paths.js";
+import { foldName } from "../load/fields.js";
 import type { LoadOptions } from "../load/index.js";
 import type { Destination } from "../plan/endpoint.js";
 import { bareName, type Reference } from "../plan/foreign-keys.js";
@@ -13,7 +14,7 @@ interface Link {
 
 /** A record's value for a column, by the names that the loader would match. */
 export function valueFor(record: unknown, column: string, { rename = {} }: LoadOptions): unknown {
-  const [renamed] = Object.entries(rename).find(([, to]) => to !== null && fold(to) === fold(column)) ?? [];
+  const [renamed] = Object.entries(rename).find(([, to]) => to !== null && foldName(to) === foldName(column)) ?? [];
   return (renamed === undefined ? undefined : valueAt(record, renamed)) ?? valueAt(record, column);
 }
 
@@ -30,7 +31,9 @@ export function recordsFor(
     if (links.length === 0 || !isFields(record)) return [record];
     const lacking = links.filter(({ field }) => (valueFor(record, field, destination.options) ?? null) === null);
     const added: Fields = Object.fromEntries(lacking.map(({ field, depth, read }) => [field, read(above[depth])]));
-    const own = Object.entries(record).filter(([name]) => !lacking.some(({ field }) => fold(field) === fold(name)));
+    const own = Object.entries(record).filter(
+      ([name]) => !lacking.some(({ field }) => foldName(field) === foldName(name)),
+    );
     return [{ ...Object.fromEntries(own), ...added }];
   };
   return (record) => descend(record, []);
@@ -39,7 +42,7 @@ export function recordsFor(
 /** Whether a field that the destination's table ignores is in fact loaded into a child table. */
 export function feedsChild(field: string, { from }: Destination, all: readonly Destination[]): boolean {
   const below = all.filter((other) => from.every((path, depth) => other.from[depth] === path));
-  return below.some((other) => fold(other.from[from.length]?.split(".")[0] ?? "") === fold(field));
+  return below.some((other) => foldName(other.from[from.length]?.split(".")[0] ?? "") === foldName(field));
 }
 
 function linksOf(

@@ -46,7 +46,8 @@ export function lower(one: Cursor | null, other: Cursor | null, facts: Facts): C
 
 /** The cursor that a complete fetch leaves for the next. */
 export function cursorAfter({ field }: Incremental, progress: Progress, facts: Facts): Cursor | null {
-  const { since, highest, ceiling, startedAt } = progress;
+  const { since, highest, ceiling, startedAt, hasSlid } = progress;
+  if (hasSlid) return since;
   if (field === undefined) return ceiling === undefined ? { text: new Date(startedAt).toISOString() } : since;
   return higher(since, ceiling === undefined ? highest : lower(highest, ceiling, facts), facts);
 }

@@ -5,9 +5,17 @@ import { Outage } from "../http/faults.js";
 import { type Endpoint, endpointOf } from "../plan/endpoint.js";
 import { rooted, tableOf } from "../plan/entries.js";
 import type { EndpointResult } from "../result.js";
+import { idOf } from "../store/id.js";
 import { type Outcome, saveOutcome } from "../store/outcomes.js";
-import { type Claim, claimProgress, lastFetch, type Progress, saveProgress } from "../store/progress.js";
-import { idOf } from "../store/tables.js";
+import {
+  type Claim,
+  claimProgress,
+  forgetFailures,
+  lastFetch,
+  markFailed,
+  type Progress,
+  saveProgress,
+} from "../store/progress.js";
 import { isFault } from "../targets/target-error.js";
 import { initialCursor } from "./cursor.js";
 import type { Fetch, FetchContext } from "./fetch.js";
@@ -26,7 +34,17 @@ const ENGINE_FAULTS = ["unavailable", "storage-full", "fenced", "closed"];
 
 /** Fetches one endpoint of a run, from the page after the last that was saved. */
 export async function fetchEndpoint(context: FetchContext, settings: Settings): Promise<EndpointResult> {
-  const endpoint = await admit(context, settings);
+  const { app, runId, index } = context;
+  await forgetFailures(app.store, runId, index);
+  try {
+    return await fetchPages(context, settings, await admit(context, settings));
+  } catch (error) {
+    if (error instanceof Rejection) await app.store.transaction((tx) => markFailed(tx, runId, index));
+    throw error;
+  }
+}
+
+async function fetchPages(context: FetchContext, settings: Settings, endpoint: Endpoint): Promise<EndpointResult> {
   const { app, item, data } = context;
   const claim = { runId: context.runId, item: context.index, holder: randomUUID() };
   const id = idOf(settings.target.shownAs, rooted(item.name), tableOf(item).toLowerCase());

@@ -1,6 +1,7 @@
 import { Rejection } from "../../../index.js";
 import { addResults, enforce, resultOf, settleMissing } from "../load/index.js";
 import { counted } from "../load/result.js";
+import type { Endpoint } from "../plan/endpoint.js";
 import type { EndpointResult } from "../result.js";
 import { saveOutcome } from "../store/outcomes.js";
 import { type Claim, completeFetch, markDone, type Progress } from "../store/progress.js";
@@ -11,7 +12,7 @@ import { outcomeOf, resultSoFar } from "./report.js";
 /** After the last page: judges the fetch, deals with missing rows, and moves the cursor as the step commits. */
 export async function finish(fetch: Fetch, claim: Claim, fetched: Progress): Promise<EndpointResult> {
   const { context, endpoint } = fetch;
-  requireWhole(fetched, Boolean(endpoint.asking.paging));
+  requireWhole(fetched, endpoint);
   const results = { ...fetched.results };
   const resultAt = (key: string) => results[key] ?? resultOf({});
   for (const destination of endpoint.destinations) {
@@ -21,9 +22,12 @@ export async function finish(fetch: Fetch, claim: Claim, fetched: Progress): Pro
       alertOnPartial: options.alertOnPartial && !fetch.isDryRun,
     });
   }
+  const doubt = fetched.hasSlid
+    ? "the source's total fell between two pages, so a record may have been passed over"
+    : undefined;
   // Children go first, or their foreign keys would hold their parents back.
   for (const destination of endpoint.destinations.toReversed()) {
-    const settled = await settleMissing(context, loadOf(fetch, destination, fetched));
+    const settled = await settleMissing(context, loadOf(fetch, destination, fetched), doubt);
     if (settled.error !== undefined) throw new Rejection("load-failed", settled.error);
     results[resultKey(destination)] = addResults([resultAt(resultKey(destination)), settled]);
   }
@@ -46,9 +50,12 @@ export async function finish(fetch: Fetch, claim: Claim, fetched: Progress): Pro
   return result;
 }
 
-function requireWhole({ fetched, total }: Progress, isPaged: boolean): void {
+function requireWhole({ fetched, total, lacksPages, warnings }: Progress, endpoint: Endpoint): void {
+  // Deleting rows or moving a cursor would make the loss of those pages last.
+  const reliesOnAll = endpoint.incremental || endpoint.destinations.some(({ options }) => options.missing);
+  if (lacksPages && reliesOnAll) throw new Rejection("incomplete", warnings.join(" "));
   if (!total || fetched >= total.count) return;
-  const wayOut = `${isPaged ? "Check" : "Set"} paging or, if that total counts something else, set envelope.total to false.`;
+  const wayOut = `${endpoint.asking.paging ? "Check" : "Set"} paging or, if that total counts something else, set envelope.total to false.`;
   throw new Rejection(
     "incomplete",
     `The source counts ${counted(total.count, "record")}, but sent ${fetched}. ${wayOut}`,

@@ -4,10 +4,10 @@ import { linkFrom, type Reply } from "../http/connection.js";
 import { listsIn } from "../http/envelope.js";
 import { type Page, readPage } from "../http/page.js";
 import { doubtsAbout, nextPosition } from "../http/paging.js";
-import { requestFor } from "../http/request.js";
+import { type Asking, requestFor } from "../http/request.js";
 import { addResults, loadPage } from "../load/index.js";
+import { idOf } from "../store/id.js";
 import type { Progress } from "../store/progress.js";
-import { idOf } from "../store/tables.js";
 import { recordsFor } from "./children.js";
 import { cursorOf, higher } from "./cursor.js";
 import { type Fetch, loadOf, resultKey } from "./fetch.js";
@@ -22,8 +22,7 @@ export async function nextPage(fetch: Fetch, progress: Progress): Promise<Progre
   const { app, signal } = fetch.context;
   const { connection } = source;
   // Asked for a page past their last, some sources answer 404 and others send the last again.
-  const isCounted = asking.paging && (asking.paging.type === "page" || asking.paging.type === "offset");
-  const mayBeOver = isCounted && progress.total !== undefined && progress.fetched >= progress.total.count;
+  const mayBeOver = isCounted(asking) && progress.total !== undefined && progress.fetched >= progress.total.count;
 
   let reply: Reply;
   try {
@@ -56,12 +55,15 @@ export async function nextPage(fetch: Fetch, progress: Progress): Promise<Progre
 function movedOn({ endpoint: { asking, source } }: Fetch, progress: Progress, page: Page, reply: Reply): Progress {
   const pageCount = progress.pageCount + 1;
   const counts = { fetched: progress.fetched + page.count, total: page.total ?? progress.total };
-  const moved = { ...progress, ...counts, pageCount, failing: undefined };
+  const hasSlid = progress.hasSlid || (isCounted(asking) && hasShrunk(progress, page));
+  const moved = { ...progress, ...counts, pageCount, hasSlid, failing: undefined };
   const paging = asking.paging || undefined;
   const seen = { ...page, ...counts, position: progress.position, headers: reply.headers };
   const next = paging && nextPosition(paging, seen);
   if (!paging || next === undefined) {
-    return { ...moved, isFetched: true, warnings: [...moved.warnings, ...doubtsAbout(paging, seen)] };
+    const doubts = doubtsAbout(paging, seen);
+    const lacksPages = !paging && doubts.length > 0;
+    return { ...moved, isFetched: true, lacksPages, warnings: [...moved.warnings, ...doubts] };
   }
 
   const isLink = paging.type === "url" || paging.type === "link";
@@ -78,6 +80,15 @@ function movedOn({ endpoint: { asking, source } }: Fetch, progress: Progress, pa
     ([, number]) => number > pageCount - RECENT_PAGES || Number.isInteger(Math.log2(number)),
   );
   return { ...moved, position, marks: [...kept, [page.mark, pageCount], [positionMark, pageCount]] };
+}
+
+function isCounted({ paging }: Asking): boolean {
+  return paging ? paging.type === "page" || paging.type === "offset" : false;
+}
+
+/** Some sources give a page's own count as the total, and some give 0 past the end. */
+function hasShrunk(before: Progress, { total, count }: Page): boolean {
+  return total !== undefined && total.count > count && total.count < (before.total?.count ?? 0);
 }
 
 async function loaded(fetch: Fetch, progress: Progress, page: Page): Promise<Progress> {

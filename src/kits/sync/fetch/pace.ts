@@ -1,6 +1,7 @@
 import type { Client, Clock } from "../../../index.js";
 import type { Source } from "../config/source.js";
-import { idOf, type Tables } from "../store/tables.js";
+import { idOf } from "../store/id.js";
+import type { Tables } from "../store/tables.js";
 
 /** A longer wait is more likely one endpoint's own quota, so it holds up no other. */
 const LONGEST_SHARED_PAUSE_MS = 60_000;

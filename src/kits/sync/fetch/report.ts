@@ -1,4 +1,4 @@
-import { fold } from "../http/paths.js";
+import { foldName } from "../load/fields.js";
 import { addResults, resultOf } from "../load/index.js";
 import { counted } from "../load/result.js";
 import type { Endpoint } from "../plan/endpoint.js";
@@ -16,12 +16,12 @@ export function resultSoFar({ item }: FetchContext, endpoint?: Endpoint, progres
 
   const { destinations, attachments: files } = endpoint;
   const fileFields = (files?.from === undefined ? [files?.url, files?.base64] : [files.from]).map((path) =>
-    fold(path ?? ""),
+    foldName(path ?? ""),
   );
   const parts = destinations.map((destination) => {
     const result = progress.results[resultKey(destination)] ?? resultOf({});
     const ignoredFields = result.ignoredFields
-      .filter((field) => !feedsChild(field, destination, destinations) && !fileFields.includes(fold(field)))
+      .filter((field) => !feedsChild(field, destination, destinations) && !fileFields.includes(foldName(field)))
       .map((field) => [...destination.from, field].join("."));
     return { ...result, ignoredFields, table: destination.options.table };
   });

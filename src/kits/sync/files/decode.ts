@@ -23,11 +23,17 @@ export async function* decode(
   encoding?: string,
 ): AsyncGenerator<string> {
   let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let held = "";
   function textOf(piece: Buffer, stream: boolean): string {
     decoder ??= new TextDecoder(encodingOf(piece, subject) ?? encoding ?? "utf-8", { fatal: true });
     try {
       // Only streaming goes through ICU. Node's shortcut for whole texts takes Windows-1252 for Latin-1.
-      return decoder.decode(piece, { stream: true }) + (stream ? "" : decoder.decode());
+      const text = held + decoder.decode(piece, { stream: true }) + (stream ? "" : decoder.decode());
+      if (decoder.encoding !== "windows-1258") return text;
+      // It has no room for most Vietnamese letters, and spells them with a tone after. That may be in the next piece.
+      const composed = text.normalize("NFC");
+      held = stream ? composed.slice(-1) : "";
+      return composed.slice(0, composed.length - held.length);
     } catch {
       const way = "Save it as UTF-8, or name its encoding, such as --encoding windows-1258.";
       throw faultIn(subject, `is not valid ${decoder.encoding.toUpperCase()} text. ${way}`);

@@ -34,7 +34,7 @@ export class JsonRecords implements AsyncIterable<unknown[]> {
   constructor(source: AsyncIterable<Uint8Array> | { text: AsyncIterable<string> }, options: JsonOptions = {}) {
     this.#subject = options.subject ?? "The text";
     this.#pieces = Symbol.asyncIterator in source ? decode(source, this.#subject) : source.text;
-    this.#paths = options.path === undefined ? ["", "data"] : [options.path];
+    this.#paths = options.path === undefined ? ["", "data", "data.data"] : [options.path];
   }
 
   async *[Symbol.asyncIterator](): AsyncGenerator<unknown[]> {

@@ -4,8 +4,9 @@ import { endOfString } from "../load/exact-json.js";
 
 const Code = { quote: 0x22, comma: 0x2c, colon: 0x3a, openList: 0x5b, closeList: 0x5d, open: 0x7b, close: 0x7d };
 
-/** The place after the `[` of the list at one of these paths, or -1 if the text does not reach one. */
+/** The place after the `[` of the list at one of these paths, in any case, or -1 if the text reaches none. */
 export function findList(text: string, paths: readonly string[]): number {
+  const wanted = paths.map((path) => pathKey(path.split(".")));
   const names: string[] = [];
   let lastString = "";
   for (let index = 0; index < text.length; index++) {
@@ -16,7 +17,7 @@ export function findList(text: string, paths: readonly string[]): number {
       lastString = text.slice(index, end);
       index = end - 1;
     } else if (code === Code.colon && names.length > 0) names[names.length - 1] = nameOf(lastString);
-    else if (code === Code.openList && paths.includes(names.join("."))) return index + 1;
+    else if (code === Code.openList && wanted.includes(pathKey(names))) return index + 1;
     else if (code === Code.openList || code === Code.open) names.push("[]");
     else if (code === Code.closeList || code === Code.close) names.pop();
   }
@@ -37,6 +38,10 @@ export function findCut(text: string): number {
     else if ((code === Code.close || code === Code.closeList) && --depth < 0) return index;
   }
   return cut;
+}
+
+function pathKey(names: readonly string[]): string {
+  return names.join(".").toLowerCase();
 }
 
 function nameOf(quoted: string): string {

@@ -1,9 +1,12 @@
 import { checkChoice, configError, shown } from "../../../index.js";
+import { listsIn } from "../http/envelope.js";
+import { valueAt } from "../http/paths.js";
 import { isRecord } from "../load/exact-json.js";
 import { RecordFile } from "../load/records.js";
 import { decode, faultIn } from "./decode.js";
 import { readJsonLines } from "./json-lines.js";
 import { JsonRecords } from "./json-records.js";
+import { withoutNote } from "./rejects-file.js";
 
 const FORMATS = ["json", "jsonl", "csv"] as const;
 
@@ -78,9 +81,11 @@ export class TextFile extends RecordFile {
     try {
       const start = String((await rest.next()).value).replace(/^\ufeff+/, "");
       const format = this.#options.format ?? formatOf(start, name);
-      if (format === "csv") yield* this.#readCsv(start, rest);
-      else if (format === "jsonl") yield* readJsonLines(joined(start, rest));
-      else yield* this.#readJson(joined(start, rest));
+      if (format === "csv") return yield* this.#readCsv(start, rest);
+      const text = joined(start, rest);
+      for await (const items of format === "jsonl" ? readJsonLines(text) : this.#readJson(text)) {
+        yield items.map((item) => this.#recordIn(item));
+      }
     } finally {
       await rest.return(undefined);
     }
@@ -95,11 +100,21 @@ export class TextFile extends RecordFile {
     if (path !== undefined || !isRecord(envelope)) {
       throw faultIn(name, `has no list of records${path === undefined ? "" : ` at ${shown(path)}`}.`);
     }
-    const fields = Object.keys(envelope);
-    if (fields.some(this.isColumn)) return yield [envelope];
-    const list = fields.find((field) => Array.isArray(envelope[field]));
+    const list = listsIn(envelope).find((at) => this.#fit(valueAt(envelope, `${at}.0`)) > this.#fit(envelope));
     if (list) throw faultIn(name, `is an object, not a list of records. To load its list, add --path ${list}.`);
-    yield [isRecord(envelope.data) ? envelope.data : envelope];
+    yield [envelope];
+  }
+
+  /** The record in an item, which may be a saved reply's wrapper or a line of a rejects file. */
+  #recordIn(item: unknown): unknown {
+    const bare = withoutNote(item, this.style);
+    const inner = isRecord(bare) ? (bare.data ?? bare.Data) : undefined;
+    return isRecord(inner) && !this.isColumn("data") && this.#fit(inner) > this.#fit(bare) ? inner : bare;
+  }
+
+  /** How many of its fields are columns. A reply's own `code` or `status` may be one by chance. */
+  #fit(value: unknown): number {
+    return isRecord(value) ? Object.keys(value).filter(this.isColumn).length : 0;
   }
 
   async *#readCsv(text: string, rest: AsyncIterable<string>): AsyncGenerator<unknown[]> {

@@ -1,7 +1,8 @@
 import { Rejection } from "../../../index.js";
+import { foldName } from "../load/fields.js";
 import { excerpt, type Redact } from "./faults.js";
 import type { Envelope } from "./options.js";
-import { type Fields, fold, isFields, listOf, resolvePath, textOf, valueAt, valueUnder } from "./paths.js";
+import { type Fields, isFields, listOf, resolvePath, textOf, valueAt, valueUnder } from "./paths.js";
 
 const MESSAGE_PATHS = [
   "message",
@@ -19,7 +20,7 @@ const TOTAL_NAMES = ["total", "totalCount", "totalRecords", "totalItems", "total
 const TOTAL_HOLDERS = ["", "meta.", "pagination.", "paging.", "meta.pagination.", "data."];
 /** An object with no other fields than these says how a request went, and is no record. */
 const STATUS_WORDS =
-  /^(success|ok|result|(status|error|response|result)?(code|message|msg|desc|description)?|timestamp|path|title|detail|(request|trace)id)$/;
+  /^(success|ok|result|(status|error|response|result)?(code|message|msg|desc|description)?|total\w*|count|timestamp|path|title|detail|(request|trace)id)$/;
 
 /** What a reply's envelope tells. */
 export interface Contents {
@@ -116,7 +117,10 @@ function usualKeys(reply: unknown, isPaged: boolean): string[] | undefined {
 }
 
 function isOnlyStatus(reply: Fields): boolean {
-  const names = Object.keys(reply).map(fold);
+  // Beside a code and a message, a list is the records under another name than `data`.
+  const names = Object.keys(reply)
+    .filter((name) => listsIn(reply[name], name).length === 0)
+    .map(foldName);
   return names.every((name) => STATUS_WORDS.test(name)) && names.some((name) => /message|msg|error|success/.test(name));
 }
 

@@ -1,3 +1,5 @@
+import { foldName } from "../load/fields.js";
+
 /** An object of a reply. */
 export type Fields = Record<string, unknown>;
 
@@ -8,11 +10,6 @@ export function isFields(value: unknown): value is Fields {
   return prototype === Object.prototype || prototype === null;
 }
 
-/** A name without its case and separators, so that `provinceCode` equals `province_code`. */
-export function fold(name: string): string {
-  return name.toLowerCase().replace(/[\s_-]/g, "");
-}
-
 /** The keys that a dotted path stands for in this value, spelled as they are there. Nothing if it leads nowhere. */
 export function resolvePath(root: unknown, path: string): string[] | undefined {
   if (path === "") return [];
@@ -20,7 +17,7 @@ export function resolvePath(root: unknown, path: string): string[] | undefined {
   // A key may hold dots of its own, as `@odata.nextLink` does.
   if (Object.hasOwn(root, path)) return [path];
   const [first = "", ...rest] = path.split(".");
-  const key = Object.hasOwn(root, first) ? first : Object.keys(root).find((each) => fold(each) === fold(first));
+  const key = Object.hasOwn(root, first) ? first : Object.keys(root).find((each) => foldName(each) === foldName(first));
   if (key === undefined) return undefined;
   const deeper = resolvePath((root as Fields)[key], rest.join("."));
   return deeper && [key, ...deeper];

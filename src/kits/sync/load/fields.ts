@@ -6,7 +6,7 @@ import { MOST_LISTED } from "./result.js";
 const MOST_LAYOUTS = 1000;
 
 /** How well a field's name fits its column. The better one gets it. */
-const Fit = { alike: 1, exact: 2, renamed: 3 };
+const Fit = { unaccented: 0, alike: 1, exact: 2, renamed: 3 };
 
 /** Where the fields of a record go. */
 export interface Layout {
@@ -30,6 +30,11 @@ export function findColumn({ columns }: Table, name: string): Column | undefined
   const alike = columns.filter((column) => foldName(column.name) === folded);
   const closest = alike.length > 1 ? alike.filter((column) => column.name.toLowerCase() === name.toLowerCase()) : alike;
   return alike.find((column) => column.name === name) ?? (closest.length === 1 ? closest[0] : undefined);
+}
+
+/** The only column whose name is this one without its accents, as `ma_tinh` is for `Mã tỉnh`. */
+function findUnaccented(table: Table, name: string): Column | undefined {
+  return findColumn(table, name.normalize("NFD").replace(/\p{M}/gu, "").replace(/đ/gi, "d"));
 }
 
 /** The column that an option names. */
@@ -64,7 +69,10 @@ export class Fields {
 
   /** Whether a field of this name is known. */
   takes(field: string): boolean {
-    return this.#renames.has(foldName(field)) || findColumn(this.#table, field) !== undefined;
+    return (
+      this.#renames.has(foldName(field)) ||
+      (findColumn(this.#table, field) ?? findUnaccented(this.#table, field)) !== undefined
+    );
   }
 
   /** The layout of a record. Nearly always it is that of the record before. */
@@ -94,9 +102,11 @@ export class Fields {
   #match(field: string): { field: string; column: Column; fit: number } | undefined {
     const renamed = this.#renames.get(foldName(field));
     if (renamed === null) return undefined;
-    const column = renamed ?? findColumn(this.#table, field);
+    const alike = findColumn(this.#table, field);
+    const column = renamed ?? alike ?? findUnaccented(this.#table, field);
     if (!column || column.isGenerated) return void this.#ignore(field);
-    return { field, column, fit: renamed ? Fit.renamed : column.name === field ? Fit.exact : Fit.alike };
+    if (renamed) return { field, column, fit: Fit.renamed };
+    return { field, column, fit: column.name === field ? Fit.exact : alike ? Fit.alike : Fit.unaccented };
   }
 
   #ignore(field: string): void {

@@ -5,12 +5,13 @@ import type { Column, Table } from "../targets/table.js";
 import { type Target, withConnection } from "../targets/target.js";
 import { isFault, TargetError } from "../targets/target-error.js";
 import { keyValues, looseKeyWarnings, valueText } from "./key.js";
-import { flagOf } from "./missing/flag.js";
+
 import type { LoadOptions } from "./options.js";
-import { Preparer } from "./preparer.js";
+import { checkAgainst, Preparer } from "./preparer.js";
 import { batchesOf, type Entry, RecordFile, type Records } from "./records.js";
 import { type LoadResult, MOST_LISTED, type RejectSummary, resultOf } from "./result.js";
-import { Writer } from "./writer.js";
+import type { Style } from "./values/conventions.js";
+import { type Part, Writer } from "./writer.js";
 
 /** A batch, once it has been written. */
 export interface Written {
@@ -18,6 +19,8 @@ export interface Written {
   key: readonly Column[];
   /** In their order. Those with a `refusal` were rejected, and the rest were loaded. */
   entries: readonly Entry[];
+  /** How they were written. A reject keeps it, so that it is read the same way later. */
+  style: Style;
 }
 
 /** What a load's caller adds to it. */
@@ -78,19 +81,16 @@ export function summaryOf({ position, row, refusal }: Entry, key: readonly Colum
   return { position, key: pairs ? Object.fromEntries(pairs) : null, column: null, reason: "", ...refusal };
 }
 
-/** Reads and converts each batch while the server writes the one before. */
+/** Reads and converts each batch, and builds its statements, while the server writes the one before. */
 async function pump(connection: Connection, options: LoadOptions, records: Records, hooks: LoadHooks, tally: Tally) {
   const table = await connection.describe(options.table);
-  // A mistake in this option should show before the fetch, not after it.
-  flagOf(table, connection.dialect, options);
+  checkAgainst(table, connection.dialect, options);
   const preparer = new Preparer(table, connection.dialect, options, records);
   let writer: Writer | undefined;
   let writing = Promise.resolve();
 
-  async function write(entries: Entry[], key: Column[] | undefined): Promise<void> {
-    if (key) writer ??= new Writer(connection, table, key, { ...options, insertOnly: hooks.insertOnly });
-    await writer?.write(entries);
-    const written = { table, key: key ?? [], entries };
+  async function write(written: Written, parts: readonly Part[]): Promise<void> {
+    await writer?.write(parts);
     count(tally, written);
     await Promise.resolve(hooks.onBatch?.(written)).catch(foreign);
   }
@@ -99,8 +99,11 @@ async function pump(connection: Connection, options: LoadOptions, records: Recor
     for await (const batch of records instanceof RecordFile ? batchesOf(records) : guarded(records)) {
       hooks.signal?.throwIfAborted();
       const entries = await preparer.prepare(batch);
+      const { key, style } = preparer;
+      if (key) writer ??= new Writer(connection, table, key, { ...options, insertOnly: hooks.insertOnly });
+      const parts = writer?.plan(entries) ?? [];
       await writing;
-      writing = write(entries, preparer.key);
+      writing = write({ table, key: key ?? [], entries, style }, parts);
       // It is awaited a turn later, and must not count as unhandled until then.
       writing.catch(() => {});
       // The statement leaves now, not once the next batch has been parsed.

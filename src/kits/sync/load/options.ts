@@ -88,7 +88,8 @@ export function checkLoadOptions(options: Partial<LoadOptions>, place: string): 
   if (missing === "delete") return;
   if (!isRecord(missing)) throw refuse("missing", '"delete" or { flag: "is_deleted" }', missing);
   checkOptions(missing, ["flag", "value", "restore", "maxShare"], `${place}, missing`);
-  const hasFlagParts = [missing.flag, missing.value, missing.restore].some((part) => part !== undefined);
+  // A flag that is unset, as from the environment, must not come to mean deleting.
+  const hasFlagParts = ["flag", "value", "restore"].some((part) => part in missing);
   if (hasFlagParts && !isName(missing.flag)) throw refuse("missing.flag", "a column's name", missing.flag);
   if (!isShare(missing.maxShare)) throw refuse("missing.maxShare", "a share from 0 to 1", missing.maxShare);
 }

@@ -31,17 +31,19 @@ export function loadPage(
 /**
  * After the last page of a complete fetch: deletes or flags the rows that it lacked. Add the result to the pages'.
  * A refusal gives a result with `error`. The noted keys go when the step commits. Without `missing` it does nothing.
+ * A `doubt` that the fetch is complete leaves the rows alone, with a warning.
  */
 export async function settleMissing(
   context: LoadContext & Pick<StepContext<unknown>, "onCommit">,
   load: Load,
+  doubt?: string,
 ): Promise<LoadResult> {
   const { target, options } = load;
   if (!options.missing) return resultOf({});
   const notes = new FetchNotes(context, load);
-  const overtaken = `Missing rows of ${options.table} were left alone, because a later fetch has ended since this one began.`;
-  const result = (await notes.isOvertaken())
-    ? resultOf({ missingCount: 0, warnings: [overtaken] })
+  const reason = (await notes.isOvertaken()) ? "a later fetch has ended since this one began" : doubt;
+  const result = reason
+    ? resultOf({ missingCount: 0, warnings: [`Missing rows of ${options.table} were left alone, because ${reason}.`] })
     : await removeMissing(target, options, notes.read(), { signal: context.signal });
   context.onCommit(await notes.ending());
   return result;

@@ -5,15 +5,23 @@ import type { Column, Table, UniqueKey } from "../targets/table.js";
 import { isRecord } from "./exact-json.js";
 import { Fields } from "./fields.js";
 import { type Carried, candidateKeys, chooseKey } from "./key.js";
+import { flagOf } from "./missing/flag.js";
 import type { LoadOptions, SourceRecord } from "./options.js";
 import { batchesOf, type Entry, RecordFile, type Records, Unreadable } from "./records.js";
 import { Ambiguous, BadValue } from "./values/bad-value.js";
-import { Conventions } from "./values/conventions.js";
+import { Conventions, type Style } from "./values/conventions.js";
 import { type Converter, converterFor } from "./values/convert.js";
 
 /** An entry with the record that its row is made from. It has none if it was rejected before that. */
 interface Draft extends Entry {
   record: SourceRecord | undefined;
+}
+
+/** Refuses the options that a load into this table would refuse, whatever its records. */
+export function checkAgainst(table: Table, dialect: Dialect, options: LoadOptions): void {
+  new Fields(table, options.rename);
+  if (!options.append) candidateKeys(table, options.key);
+  flagOf(table, dialect, options);
 }
 
 /** Turns records into rows for one table. It touches no database. */
@@ -39,6 +47,12 @@ export class Preparer {
     if (this.#unsurveyed) this.#unsurveyed.isColumn = (field) => this.fields.takes(field);
     this.#conventions = new Conventions(options, this.#unsurveyed?.style);
     this.#converters = table.columns.map((column) => converterFor(column, dialect, this.#conventions));
+  }
+
+  /** How the records so far are written. */
+  get style(): Style {
+    const { style, decimal } = this.#conventions;
+    return { ...style, ...(decimal.wasShown(",") && { mayUseComma: true }) };
   }
 
   /** An entry for each record that the transform does not skip. */

@@ -20,6 +20,25 @@ export abstract class RecordFile implements AsyncIterable<unknown[]> {
   abstract again(): AsyncIterable<unknown[]>;
 }
 
+/** Records that were taken from a source, and are still to be read in its style. */
+export class Excerpt extends RecordFile {
+  readonly #records: unknown[];
+
+  constructor(records: unknown[], style: Style) {
+    super();
+    this.#records = records;
+    Object.assign(this.style, style);
+  }
+
+  async *[Symbol.asyncIterator](): AsyncGenerator<unknown[]> {
+    yield this.#records;
+  }
+
+  again(): AsyncIterable<unknown[]> {
+    return this;
+  }
+}
+
 /** Stands for a part of a file that is no record, such as a line of broken JSON. It is rejected like a bad record. */
 export class Unreadable {
   readonly text: string;

@@ -1,4 +1,4 @@
-import type { Row, Shape } from "../targets/connection.js";
+import type { Row, Shape, Value } from "../targets/connection.js";
 import type { Column, Table } from "../targets/table.js";
 import { foldName } from "./fields.js";
 import { valueText } from "./key.js";
@@ -68,4 +68,16 @@ export function groupsOf(items: readonly Item[], keepOrder: boolean): Item[][] {
     group.push(item);
   }
   return [...groups.values()];
+}
+
+/** The items' rows. */
+export function rowsOf(items: readonly Item[]): Row[] {
+  return items.map(({ row }) => row);
+}
+
+/** The last item for each row that was `found`. Two keys that differ can be one row to a collation. */
+export function lastOfEach(items: readonly Item[], found: readonly (Value[] | undefined)[]): Item[] {
+  const byStoredKey = new Map<string, Item>();
+  for (const [index, item] of items.entries()) if (found[index]) byStoredKey.set(JSON.stringify(found[index]), item);
+  return [...byStoredKey.values()];
 }

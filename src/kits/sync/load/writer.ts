@@ -3,7 +3,7 @@ import type { Connection, Refusal, Shape } from "../targets/connection.js";
 import type { Column, Table } from "../targets/table.js";
 import { isFault, type TargetError } from "../targets/target-error.js";
 import type { Entry } from "./records.js";
-import { columnsOf, groupsOf, type Item, itemsOf, lackingColumn, shapeOf } from "./shapes.js";
+import { columnsOf, groupsOf, type Item, itemsOf, lackingColumn, lastOfEach, rowsOf, shapeOf } from "./shapes.js";
 import { isTooLarge, splitBySize } from "./sizes.js";
 
 const CONFLICT_TRIES = 10;
@@ -13,6 +13,14 @@ export interface WriterOptions {
   dryRun?: boolean;
   /** Leaves the rows that exist as they are. */
   insertOnly?: boolean;
+}
+
+/** Items of one shape, few enough for a statement. */
+export interface Part {
+  shape: Shape;
+  items: readonly Item[];
+  /** Sends their upsert, which is built already. Without one, their keys are looked up first. */
+  upsert?: () => Promise<void>;
 }
 
 /** Writes entries to one table, and marks those that the server refuses. */
@@ -32,26 +40,28 @@ export class Writer {
     this.#options = options;
   }
 
-  /** Writes the entries that are not yet rejected. */
-  async write(entries: readonly Entry[]): Promise<void> {
+  /** Sorts the entries that are not yet rejected into statements. It sends nothing, so a write may be under way. */
+  plan(entries: readonly Entry[]): Part[] {
+    const isAppend = this.#key.length === 0;
+    // Where a failed statement leaves its first rows behind, it could not be halved and sent again.
+    const maxBytes = isAppend && !this.#table.canRollBack ? 0 : this.#connection.maxBytes;
+    const sound = entries.filter(({ refusal }) => !refusal);
+    const groups = groupsOf(itemsOf(sound, this.#key), isAppend);
+    return groups.flatMap((group) => [...splitBySize(group, maxBytes)]).map((items) => this.#partOf(items));
+  }
+
+  /** Writes what `plan` gave. */
+  async write(parts: readonly Part[]): Promise<void> {
     const { dryRun } = this.#options;
     const { canRollBack } = this.#table;
-    const isAppend = this.#key.length === 0;
     if (dryRun && !canRollBack) return;
     // An append is one transaction to its end, so that one which fails can be repeated without doubling rows.
-    if ((dryRun || isAppend) && canRollBack && !this.#isInTransaction) {
+    if ((dryRun || this.#key.length === 0) && canRollBack && !this.#isInTransaction) {
       await this.#connection.begin();
       this.#isInTransaction = true;
     }
-    // Where a failed statement leaves its first rows behind, it could not be halved and sent again.
-    const maxBytes = isAppend && !canRollBack ? 0 : this.#connection.maxBytes;
-    const items = itemsOf(
-      entries.filter(({ refusal }) => !refusal),
-      this.#key,
-    );
-    for (const group of groupsOf(items, isAppend)) {
-      for (const part of splitBySize(group, maxBytes)) await this.#writeOrHalve(part);
-    }
+    for (const part of parts) await this.#writeOrHalve(part);
+    await this.#adoptOrphans(parts.flatMap(({ items }) => items.filter(isOrphan)));
     if (dryRun) await this.#end("rollback");
   }
 
@@ -62,29 +72,60 @@ export class Writer {
     for (const identity of this.#numbered) await this.#connection.catchUp?.(this.#table, identity);
   }
 
-  /** Writes items of one shape. If the server refuses them, halves them until the cause stands alone. */
-  async #writeOrHalve(items: readonly Item[], mayUpsert = true): Promise<void> {
+  #partOf(items: readonly Item[]): Part {
+    const shape = shapeOf(this.#table, this.#key, columnsOf(this.#table, (items[0] as Item).row));
+    // An upsert fires the triggers of rows that it leaves unchanged.
+    return this.#mayUpsert(shape) && !this.#table.hasTriggers ? this.#asUpsert({ shape, items }) : { shape, items };
+  }
+
+  #asUpsert(part: Part): Part {
+    return { ...part, upsert: this.#connection.prepareUpsert(part.shape, rowsOf(part.items)) };
+  }
+
+  /** Writes a part. If the server refuses it, halves it until the cause stands alone. */
+  async #writeOrHalve(part: Part): Promise<void> {
+    const { items } = part;
     const [first] = items as [Item];
-    const shape = shapeOf(this.#table, this.#key, columnsOf(this.#table, first.row));
-    const refusal = (items.length === 1 && this.#sizeRefusal(first)) || (await this.#attempt(shape, items, mayUpsert));
+    const tooLarge = items.length === 1 && this.#sizeRefusal(first);
+    const refusal = tooLarge || (await this.#attempt(part));
     if (!refusal) return;
 
     if (items.length > 1) {
       const middle = Math.ceil(items.length / 2);
-      await this.#writeOrHalve(items.slice(0, middle));
-      await this.#writeOrHalve(items.slice(middle));
+      for (const half of [items.slice(0, middle), items.slice(middle)]) await this.#writeOrHalve(this.#partOf(half));
     } else if (first.entries.length > 1) {
-      for (const entry of first.entries) await this.#writeOrHalve([{ row: entry.row, entries: [entry] }]);
-    } else if (mayUpsert && this.#suitsUpsert(shape) && shape.columns.length < this.#table.columns.length) {
-      // An upsert is checked as a new row first, so it can fail for a column that the stored row has.
-      await this.#writeOrHalve(items, false);
-    } else refuse(first, refusal);
+      for (const entry of first.entries) await this.#writeOrHalve(this.#partOf([{ row: entry.row, entries: [entry] }]));
+    } else {
+      const otherWay = !tooLarge && this.#otherWay(part);
+      const last = otherWay ? await this.#attempt(otherWay) : refusal;
+      if (last) refuse(first, last);
+    }
   }
 
-  async #attempt(shape: Shape, items: readonly Item[], mayUpsert: boolean): Promise<Refusal | undefined> {
+  /**
+   * An upsert is checked as a new row first, so it can fail for a column that the stored row has. Looking a key up
+   * first fails where a trigger rewrites it.
+   */
+  #otherWay({ shape, items, upsert }: Part): Part | undefined {
+    if (upsert) return shape.columns.length < this.#table.columns.length ? { shape, items } : undefined;
+    return this.#mayUpsert(shape) ? this.#asUpsert({ shape, items }) : undefined;
+  }
+
+  /** In a table that refers to itself, a row may come before its parent. Each round can load one more level. */
+  async #adoptOrphans(orphans: readonly Item[]): Promise<void> {
+    for (const item of orphans) {
+      for (const entry of item.entries) entry.refusal = undefined;
+      await this.#writeOrHalve(this.#partOf([item]));
+    }
+    const left = orphans.filter(isOrphan);
+    if (left.length < orphans.length) await this.#adoptOrphans(left);
+  }
+
+  async #attempt(part: Part): Promise<Refusal | undefined> {
+    for (const column of part.shape.columns) if (column.isIdentity) this.#numbered.add(column);
     for (let tries = 1; ; tries++) {
       try {
-        return void (await this.#undoably(() => this.#send(shape, items, mayUpsert)));
+        return void (await this.#undoably(part.upsert ?? (() => this.#updateOrInsert(part))));
       } catch (error) {
         if (isFault(error, "refused")) return this.#refusalOf(error);
         if (!isFault(error, "conflict") || this.#isInTransaction || tries === CONFLICT_TRIES) throw error;
@@ -92,24 +133,23 @@ export class Writer {
     }
   }
 
-  async #send(shape: Shape, items: readonly Item[], mayUpsert: boolean): Promise<void> {
+  async #updateOrInsert({ shape, items }: Part): Promise<void> {
     const connection = this.#connection;
-    const rowsOf = (some: readonly Item[]) => some.map(({ row }) => row);
-    for (const column of shape.columns) if (column.isIdentity) this.#numbered.add(column);
-    if (mayUpsert && this.#suitsUpsert(shape)) return connection.upsert(shape, rowsOf(items));
-
     const found = this.#key.length > 0 ? await connection.find(shape, rowsOf(items)) : [];
-    const [old, fresh] = [items.filter((_, index) => found[index]), items.filter((_, index) => !found[index])];
+    const old = lastOfEach(items, found);
     if (old.length > 0 && shape.changing.length > 0 && !this.#options.insertOnly)
       await connection.update(shape, rowsOf(old));
-    const lacking = lackingColumn(shape);
+
+    const fresh = items.filter((_, index) => !found[index]);
+    // A trigger may fill the column, so there the server is the judge.
+    const lacking = this.#table.hasTriggers ? undefined : lackingColumn(shape);
     if (!lacking && fresh.length > 0) await connection.insert(shape, rowsOf(fresh));
     const reason = "The record has no field for this column, and a new row needs a value there (NOT NULL).";
     if (lacking) for (const item of fresh) refuse(item, { column: lacking.name, reason });
   }
 
   /** An upsert draws a number for every row that lacks one, even if it exists. Frequent syncs would use them up. */
-  #suitsUpsert(shape: Shape): boolean {
+  #mayUpsert(shape: Shape): boolean {
     const drawsNumbers = this.#table.columns.some((column) => column.isIdentity && !shape.columns.includes(column));
     const isPlain = this.#key.length > 0 && !this.#options.insertOnly;
     return isPlain && this.#table.canUpsert && !drawsNumbers && !lackingColumn(shape);
@@ -153,4 +193,8 @@ export class Writer {
 
 function refuse({ entries }: Item, refusal: Refusal): void {
   for (const entry of entries) entry.refusal = refusal;
+}
+
+function isOrphan({ entries }: Item): boolean {
+  return entries.every(({ refusal }) => refusal && /foreign key/i.test(refusal.reason));
 }

@@ -3,9 +3,10 @@ import { keyValues, valueText } from "../load/key.js";
 import { summaryOf, type Written } from "../load/load-records.js";
 import type { Load, LoadContext } from "../load/loads.js";
 import type { Entry } from "../load/records.js";
+import { idOf } from "../store/id.js";
 import type { Row } from "../targets/connection.js";
 import type { Column } from "../targets/table.js";
-import { idOf, partsOf, type RejectRow, type Tables } from "./tables.js";
+import { partsOf, type RejectRow, type Tables } from "./tables.js";
 
 /** Keeps a batch's rejected records, and clears the rejects whose keys it loaded, along with those in `replaced`. */
 export async function keepRejects(context: LoadContext, load: Load, written: Written, replaced: string[] = []) {
@@ -43,6 +44,7 @@ export async function keepRejects(context: LoadContext, load: Load, written: Wri
       run_id: context.runId,
       source: JSON.stringify(load.source),
       summary: JSON.stringify(summaryOf(entry, key)),
+      style: JSON.stringify(written.style),
       record: recordText(entry),
     }),
   );

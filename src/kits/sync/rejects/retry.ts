@@ -2,6 +2,7 @@ import type { Client } from "../../../index.js";
 import { parseExactJson } from "../load/exact-json.js";
 import { loadRecords, type Written } from "../load/load-records.js";
 import { findLoad } from "../load/loads.js";
+import { Excerpt } from "../load/records.js";
 import { addResults, type LoadResult, resultOf } from "../load/result.js";
 import { keepRejects } from "./keep.js";
 import type { RejectRow, Tables } from "./tables.js";
@@ -10,7 +11,7 @@ import type { RejectRow, Tables } from "./tables.js";
 export async function retryRows(app: Client, rows: readonly RejectRow[], fixed?: unknown): Promise<LoadResult> {
   const groups = new Map<string, RejectRow[]>();
   for (const row of rows) {
-    const id = JSON.stringify([row.pipeline, row.source, row.table_name, hasKey(row)]);
+    const id = JSON.stringify([row.pipeline, row.source, row.table_name, row.style, hasKey(row)]);
     groups.set(id, [...(groups.get(id) ?? []), row]);
   }
   const results: LoadResult[] = [];
@@ -29,7 +30,8 @@ async function retryGroup(app: Client, rows: RejectRow[], fixed: unknown): Promi
   }
 
   const ids = rows.map(({ id }) => id);
-  const records = rows.map(({ record }) => fixed ?? parseExactJson(record));
+  const kept = rows.map(({ record }) => fixed ?? parseExactJson(record));
+  const records = new Excerpt(kept, JSON.parse(first.style));
   // Nothing could have cleared a reject whose key was unknown, so a row that exists by now may be the newer one.
   const insertOnly = !hasKey(first) && fixed === undefined;
   let written: Written | undefined;

@@ -1,6 +1,7 @@
 import { MillraceError, type Transaction } from "../../../index.js";
 import type { Load, LoadContext } from "../load/loads.js";
-import { idOf, type Tables } from "./tables.js";
+import { idOf } from "../store/id.js";
+import type { Tables } from "./tables.js";
 
 const ROWS_AT_ONCE = 20;
 

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { Migration } from "../../../index.js";
 
 /** A rejected record. What came from users is JSON, which escapes what a ledger would cut or refuse. */
@@ -13,6 +12,8 @@ export interface RejectRow {
   run_id: string;
   source: string;
   summary: string;
+  /** How its source wrote values. */
+  style: string;
   record: string;
   rejected_at: number;
 }
@@ -33,11 +34,6 @@ export interface Tables {
   sync_sightings: SightingRow;
 }
 
-/** A short, stable id for these parts. */
-export function idOf(...parts: unknown[]): string {
-  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 24);
-}
-
 /** The list in parts that one statement can take. */
 export function partsOf<T>(list: readonly T[], size = 500): T[][] {
   return Array.from({ length: Math.ceil(list.length / size) }, (_, part) => list.slice(part * size, (part + 1) * size));
@@ -54,7 +50,7 @@ export const migrations: readonly Migration[] = [
           schema.createTable<string>(name).addColumn<string>("id", "text", (column) => column.primaryKey()),
         )
         .addColumn(time, "bigint", (column) => column.notNull());
-    const rejectTexts = ["scope", "target", "table_name", "pipeline", "run_id", "source", "summary", "record"];
+    const rejectTexts = ["scope", "target", "table_name", "pipeline", "run_id", "source", "summary", "style", "record"];
     await tableOf("sync_rejects", rejectTexts, "rejected_at").execute();
     await schema.createIndex("sync_rejects_by_scope").on("sync_rejects").column("scope").execute();
     await schema.createIndex("sync_rejects_by_time").on("sync_rejects").columns(["rejected_at", "id"]).execute();

@@ -8,7 +8,8 @@ import {
   type Transaction,
 } from "../../../index.js";
 import type { EndpointResult } from "../result.js";
-import { idOf, type Tables } from "./tables.js";
+import { idOf } from "./id.js";
+import type { Tables } from "./tables.js";
 
 /** Every status that an endpoint can be listed with. */
 export const ENDPOINT_STATUSES = ["success", "partial", "error", "running", "retrying"] as const;

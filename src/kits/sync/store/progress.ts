@@ -1,4 +1,4 @@
-import type { Database, Transaction } from "../../../index.js";
+import type { Client, Database, Transaction } from "../../../index.js";
 import type { Contents } from "../http/envelope.js";
 import type { Position } from "../http/paging.js";
 import type { Cursor } from "../http/template.js";
@@ -23,6 +23,10 @@ export interface Progress {
   /** The page to fetch next, unless `isFetched`. */
   position: Position;
   isFetched: boolean;
+  /** The source pointed to a page that was not fetched. */
+  lacksPages?: boolean;
+  /** Records left the source between two pages, so others may have slid onto a page that had been fetched. */
+  hasSlid?: boolean;
   pageCount: number;
   fetched: number;
   total?: Contents["total"];
@@ -51,7 +55,7 @@ export async function claimProgress(tx: Transaction, { runId, item, holder }: Cl
   const row = await tx
     .db<Tables>()
     .insertInto("sync_progress")
-    .values({ run_id: runId, item, holder, progress: "null", is_done: 0, updated_at: tx.now })
+    .values({ run_id: runId, item, holder, progress: "null", state: "open", updated_at: tx.now })
     .onConflict((conflict) => conflict.columns(["run_id", "item"]).doUpdateSet({ holder }))
     .returning("progress")
     .executeTakeFirstOrThrow();
@@ -76,7 +80,7 @@ export async function saveProgress(
 
 /** Lets the endpoints that wait for this one go on. */
 export async function markDone(tx: Transaction, { runId, item }: Claim): Promise<void> {
-  const done = { progress: "null", is_done: 1, updated_at: tx.now };
+  const done = { progress: "null", state: "done" as const, updated_at: tx.now };
   await tx
     .db<Tables>()
     .updateTable("sync_progress")
@@ -85,10 +89,40 @@ export async function markDone(tx: Transaction, { runId, item }: Claim): Promise
     .execute();
 }
 
-/** The places in a run's plan of the endpoints that are loaded. */
-export async function doneItems(store: Database, runId: string): Promise<Set<number>> {
-  const done = store.db<Tables>().selectFrom("sync_progress").select("item");
-  return new Set((await done.where((row) => row.and({ run_id: runId, is_done: 1 })).execute()).map(({ item }) => item));
+/** Lets the endpoints that wait for this one fail too. */
+export async function markFailed(tx: Transaction, runId: string, item: number): Promise<void> {
+  await tx
+    .db<Tables>()
+    .insertInto("sync_progress")
+    .values({ run_id: runId, item, holder: "", progress: "null", state: "failed", updated_at: tx.now })
+    .onConflict((conflict) => conflict.columns(["run_id", "item"]).doUpdateSet({ state: "failed" }))
+    .execute();
+}
+
+/** An endpoint that starts although it has failed shows that its run is being retried, so all get another chance. */
+export async function forgetFailures(store: Client["store"], runId: string, item: number): Promise<void> {
+  const failed = { run_id: runId, state: "failed" as const };
+  const own = (from: Database) =>
+    from
+      .db<Tables>()
+      .selectFrom("sync_progress")
+      .select("item")
+      .where((row) => row.and({ ...failed, item }));
+  if (!(await own(store).executeTakeFirst())) return;
+  await store.transaction((tx) =>
+    tx
+      .db<Tables>()
+      .updateTable("sync_progress")
+      .set({ state: "open" })
+      .where((row) => row.and([row.and(failed), row.exists(own(tx))]))
+      .execute(),
+  );
+}
+
+/** How the endpoints that have ended did so, by their places in the run's plan. */
+export async function endedItems(store: Database, runId: string): Promise<Map<number, string>> {
+  const rows = store.db<Tables>().selectFrom("sync_progress").select(["item", "state"]).where("run_id", "=", runId);
+  return new Map((await rows.where("state", "!=", "open").execute()).map(({ item, state }) => [item, state]));
 }
 
 /** Deletes this run's checkpoints, and those of failed runs that nobody has retried for long. */

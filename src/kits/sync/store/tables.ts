@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { sql } from "kysely";
 import type { Migration } from "../../../index.js";
 
@@ -10,7 +9,7 @@ export interface Tables {
     item: number;
     holder: string;
     progress: string;
-    is_done: number;
+    state: "open" | "done" | "failed";
     updated_at: number;
   };
   /** Each endpoint's last complete fetch, whichever job made it. */
@@ -25,18 +24,13 @@ export interface Tables {
   sync_scans: { scope: string; id: string; version: number; state: string };
 }
 
-/** A short key for these values. */
-export function idOf(...parts: unknown[]): string {
-  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32);
-}
-
 /** The kit's schema, oldest change first. */
 export const migrations: readonly Migration[] = [
   async (tx) => {
     const key = tx.dialect === "postgres" ? 'text collate "C" not null' : "text not null";
     const statements = [
       `create table sync_progress (
-        run_id ${key}, item integer not null, holder text not null, progress text not null, is_done integer not null,
+        run_id ${key}, item integer not null, holder text not null, progress text not null, state text not null,
         updated_at bigint not null, primary key (run_id, item))`,
       `create table sync_cursors (id ${key} primary key, cursor text not null, completed_at bigint not null)`,
       `create table sync_outcomes (

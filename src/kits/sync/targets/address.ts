@@ -34,7 +34,7 @@ export interface ServerAddress {
   password: Secret | undefined;
   database: string;
   schema: string | undefined;
-  tls: { mode: (typeof TLS_MODES)[number]; files: (string | undefined)[] };
+  tls: { mode: (typeof TLS_MODES)[number]; isStated: boolean; files: (string | undefined)[] };
   /** The address, without the user or the password. */
   shownAs: string;
 }
@@ -91,7 +91,7 @@ function tlsOf(parameters: Record<string, string>, place: string): ServerAddress
   );
   const absent = files.find((file) => file !== undefined && !existsSync(file));
   if (absent !== undefined) throw configError(place, `the file ${absent} does not exist.`);
-  return { mode, files };
+  return { mode, isStated: parameters.sslmode !== undefined || hasFiles, files };
 }
 
 function decode(text: string, place: string): string {

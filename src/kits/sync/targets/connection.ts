@@ -50,8 +50,8 @@ export interface Connection extends Session {
   insert(shape: Shape, rows: readonly Row[]): Promise<void>;
   /** Changes the rows that have these keys, where they differ. */
   update(shape: Shape, rows: readonly Row[]): Promise<void>;
-  /** Both of those at once, on a table that `canUpsert`. */
-  upsert(shape: Shape, rows: readonly Row[]): Promise<void>;
+  /** Builds a statement that does both of those, on a table that `canUpsert`. Calling the result sends it. */
+  prepareUpsert(shape: Shape, rows: readonly Row[]): () => Promise<void>;
   /** Deletes the rows that have these keys. */
   delete(shape: Shape, rows: readonly Row[]): Promise<void>;
   /** For each row, its key as the table has it, if the table has it. The database's own equality decides. */

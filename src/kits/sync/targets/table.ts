@@ -16,8 +16,8 @@ export type ColumnType =
   | { kind: "uuid" }
   | { kind: "binary"; maxBytes?: number }
   | { kind: "array"; of: ColumnType }
-  /** SQLite's column without a type, which keeps whatever it is given. */
-  | { kind: "any" }
+  /** SQLite's column without a type, which keeps whatever it is given. One of an unknown type `makesNumbers` of text. */
+  | { kind: "any"; makesNumbers: boolean }
   /** The server reads the value's text, and is the judge of it. */
   | { kind: "other" };
 
@@ -54,11 +54,13 @@ export interface Table {
   /** The name for SQL, quoted and with its schema. */
   quoted: string;
   columns: Column[];
-  /** The unique indexes that rows can be matched on: whole columns, of all rows. */
+  /** The unique indexes that rows can be matched on: plain columns, of all rows. */
   keys: UniqueKey[];
   /** Whether the database's own upsert is safe: it cannot match on the wrong unique index, and can use the right one. */
   canUpsert: boolean;
   canRollBack: boolean;
+  /** Whether it has triggers on inserts or updates, as far as the account may see. */
+  hasTriggers: boolean;
 }
 
 /** The type of a whole number of so many bits. */
@@ -81,7 +83,7 @@ export function pickTable<Entry extends { names: string[] }>(wanted: string, tab
   throw new MillraceError("invalid-input", `There is no table ${shown(wanted)} in ${where}. ${help}`);
 }
 
-/** A column of a unique index. It has no name if it is an expression, or only part of a column. */
+/** A column of a unique index. It has no name if it is an expression. */
 export interface IndexPart {
   index: string;
   isPrimary: boolean;

@@ -17,6 +17,8 @@ export interface Fetched {
   present: KeySet;
   hasLoaded: boolean;
   hasUnknown: boolean;
+  /** A record was loaded, yet no row has its key: a trigger may have rewritten it. */
+  hasStray: boolean;
   carriesFlag: boolean;
 }
 
@@ -32,10 +34,17 @@ export interface Census {
 
 /** Gathers the sightings. The database finds each key's row, since only it knows which keys are equal. */
 export async function gather(connection: Connection, table: Table, sightings: Sightings): Promise<Fetched> {
-  const fetched: Fetched = { key: [], present: new KeySet(), hasLoaded: false, hasUnknown: false, carriesFlag: false };
+  const fetched: Fetched = {
+    key: [],
+    present: new KeySet(),
+    hasLoaded: false,
+    hasUnknown: false,
+    hasStray: false,
+    carriesFlag: false,
+  };
   for await (const text of sightings) {
-    const { columns, keys, hasLoaded, hasUnknown, carriesFlag } = readSighting(text);
-    fetched.hasLoaded ||= hasLoaded;
+    const { columns, keys, loadedCount, hasUnknown, carriesFlag } = readSighting(text);
+    fetched.hasLoaded ||= loadedCount > 0;
     fetched.hasUnknown ||= hasUnknown;
     fetched.carriesFlag ||= carriesFlag;
     if (keys.length === 0) continue;
@@ -45,7 +54,9 @@ export async function gather(connection: Connection, table: Table, sightings: Si
     // Pages that were matched on different keys cannot be told apart from missing rows.
     fetched.hasUnknown ||= String(columns) !== String(fetched.key.map(({ name }) => name));
     const rows = keys.map((values) => rowOf(key, values));
-    for (const stored of await connection.find(shapeOf(table, key, key), rows)) if (stored) fetched.present.add(stored);
+    const found = await connection.find(shapeOf(table, key, key), rows);
+    for (const stored of found) if (stored) fetched.present.add(stored);
+    fetched.hasStray ||= found.slice(0, loadedCount).includes(undefined);
   }
   return fetched;
 }

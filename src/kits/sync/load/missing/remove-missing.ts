@@ -32,10 +32,10 @@ async function settle(connection: Connection, options: LoadOptions, sightings: S
 
   const fetched = await gather(connection, table, sightings);
   if (!fetched.hasLoaded) return { error: `${untouched}: the fetch was empty, or had no record that could be loaded.` };
-  if (fetched.hasUnknown) {
-    return {
-      warnings: [`${untouched}: a record's key could not be read, so any row that seems missing may be that record's.`],
-    };
+  const isStray = fetched.hasStray && !options.dryRun;
+  if (fetched.hasUnknown || isStray) {
+    const doubt = fetched.hasUnknown ? "could not be read" : "is not in the table after it was loaded";
+    return { warnings: [`${untouched}: a record's key ${doubt}, so any row that seems missing may be that record's.`] };
   }
 
   const census = await takeCensus(connection, table, fetched, flag);

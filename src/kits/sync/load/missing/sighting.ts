@@ -7,9 +7,9 @@ import type { LoadOptions } from "../options.js";
 /** What one batch of a fetch brought. */
 export interface Sighting {
   columns: string[];
-  /** The keys of its records, rejected ones too. */
+  /** The keys of the records that were loaded, and then of those that were rejected. */
   keys: Value[][];
-  hasLoaded: boolean;
+  loadedCount: number;
   /** A record was rejected whose key is unknown, so it could be any row. */
   hasUnknown: boolean;
   /** The records set the flag's column themselves. */
@@ -18,12 +18,13 @@ export interface Sighting {
 
 /** A batch's sighting, as text to keep until the fetch is complete. */
 export function sightingOf({ table, key, entries }: Written, { missing }: LoadOptions): string {
-  const keys = entries.map(({ row }) => keyValues(key, row)).filter((values) => values !== undefined);
+  const [loaded, rejected] = [entries.filter(({ refusal }) => !refusal), entries.filter(({ refusal }) => refusal)];
+  const keys = [...loaded, ...rejected].map(({ row }) => keyValues(key, row)).filter((values) => values !== undefined);
   const flag = typeof missing === "object" && missing.flag ? findColumn(table, missing.flag) : undefined;
   const sighting: Sighting = {
     columns: key.map(({ name }) => name),
     keys,
-    hasLoaded: entries.some(({ refusal }) => !refusal),
+    loadedCount: loaded.length,
     hasUnknown: keys.length < entries.length,
     carriesFlag: flag !== undefined && entries.some(({ row }) => row[flag.place] !== undefined),
   };

@@ -35,9 +35,9 @@ export class Convention<Choice extends string> {
     return only;
   }
 
-  /** Whether any value has shown this way. */
+  /** Whether an option or any value has shown this way. */
   wasShown(choice: Choice): boolean {
-    return [...this.#shown.values()].some((choices) => choices.has(choice));
+    return this.#stated === choice || [...this.#shown.values()].some((choices) => choices.has(choice));
   }
 
   /** Settles each open column whose values agree. With `borrow`, one that shows nothing follows the other columns. */

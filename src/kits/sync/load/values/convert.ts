@@ -3,7 +3,7 @@ import type { Column, ColumnType } from "../../targets/table.js";
 import { BadValue } from "./bad-value.js";
 import type { Conventions } from "./conventions.js";
 import { decimals, floats, integers, toBoolean } from "./numbers.js";
-import { texts, toBytes, toJson, toLabel, toText, toUuid } from "./texts.js";
+import { anything, texts, toBytes, toJson, toLabel, toText, toUuid, unlessShortened } from "./texts.js";
 import { toDate, toDateTime, toTime, toUtc } from "./times.js";
 
 /** Makes a field's value ready for its column, or throws `BadValue`. `undefined` leaves the column as it is. */
@@ -42,8 +42,10 @@ function converterOf(type: ColumnType, column: Column, dialect: Dialect, convent
       return floats(type, column, conventions);
     case "boolean":
       return toBoolean;
-    case "text":
-      return texts(type, column);
+    case "text": {
+      const asText = texts(type, column);
+      return (value) => asText(conventions.style.isText ? unlessShortened(value) : value);
+    }
     case "enum":
       return (value) => toLabel(value, type.labels);
     case "date":
@@ -64,10 +66,8 @@ function converterOf(type: ColumnType, column: Column, dialect: Dialect, convent
       return (value) => toBytes(value, type.maxBytes);
     case "array":
       return arrays(converterOf(type.of, column, dialect, conventions));
-    case "any": {
-      const asText = texts({ kind: "text", refuses: /\0/ }, column);
-      return (value) => (typeof value === "boolean" || Number.isFinite(value) ? Number(value) : asText(value));
-    }
+    case "any":
+      return anything(type, column);
     case "other":
       return toText;
   }

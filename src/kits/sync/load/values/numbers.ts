@@ -1,11 +1,13 @@
 import type { Column, ColumnType } from "../../targets/table.js";
-import { BadValue } from "./bad-value.js";
+import { BadValue, LOST_DIGITS } from "./bad-value.js";
 import type { Conventions } from "./conventions.js";
 import { type Digits, digitsOf, parseDigits, textOf } from "./digits.js";
 
 type Of<Kind> = Extract<ColumnType, { kind: Kind }>;
 
-const TRUTHS = new Map(Object.entries({ true: 1, false: 0, yes: 1, no: 0, t: 1, f: 0, y: 1, n: 0, 1: 1, 0: 0 }));
+const TRUTHS = new Map(
+  Object.entries({ true: 1, false: 0, yes: 1, no: 0, t: 1, f: 0, y: 1, n: 0, có: 1, không: 0, 1: 1, 0: 0 }),
+);
 
 /** MySQL's ways to declare a boolean. */
 const SWITCH = /^(?:tinyint|bit)\(1\)/;
@@ -20,13 +22,13 @@ export function toBoolean(value: unknown): number {
 /** Converts values for a column of whole numbers. One past 2^53 stays text. */
 export function integers(type: Of<"integer">, column: Column, conventions: Conventions) {
   const [min, max] = [Number(type.min), Number(type.max)];
-  const words = SWITCH.test(column.declared) ? /^\s*[a-z]+\s*$/i : /^(?:true|false)$/i;
+  const words = SWITCH.test(column.declared) ? /^\s*\p{L}+\s*$/u : /^(?:true|false)$/i;
   return (value: unknown): number | string => {
     if (Number.isSafeInteger(value) && (value as number) >= min && (value as number) <= max)
       return (value as number) + 0;
     if (typeof value === "boolean" || (typeof value === "string" && words.test(value))) return toBoolean(value);
     if (typeof value === "string" && /\d[eE]\+\d/.test(value)) {
-      throw new BadValue(value, "has lost digits, as a spreadsheet shortens long numbers. Save the column as text.");
+      throw new BadValue(value, LOST_DIGITS);
     }
     const digits = digitsOf(value, column, conventions);
     if (digits.fraction !== "") throw new BadValue(value, "is not a whole number.");

@@ -1,11 +1,14 @@
 import { suggest } from "../../../../index.js";
 import type { Column, ColumnType } from "../../targets/table.js";
 import { ExactNumber, stringifyExactJson } from "../exact-json.js";
-import { BadValue } from "./bad-value.js";
+import { BadValue, LOST_DIGITS } from "./bad-value.js";
 import type { Style } from "./conventions.js";
 import { parseDigits, textOf } from "./digits.js";
 
 const UUID = /^\{?([\da-f]{8})-?([\da-f]{4})-?([\da-f]{4})-?([\da-f]{4})-?([\da-f]{12})\}?$/i;
+
+const NUMERAL = /^\s*[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?\s*$/i;
+const SHORTENED = /^\d(?:[.,]\d+)?E\+\d\d$/;
 
 /** Node 20 has it, ahead of the language version that is compiled against. */
 type Checked = string & { isWellFormed(): boolean };
@@ -43,6 +46,23 @@ export function texts(type: Extract<ColumnType, { kind: "text" }>, { declared }:
     const code = refused.toString(16).toUpperCase().padStart(4, "0");
     throw new BadValue(text, `has the character U+${code}, which the column cannot hold.`);
   };
+}
+
+/** Converts values for SQLite's column without a known type. */
+export function anything({ makesNumbers }: Extract<ColumnType, { kind: "any" }>, column: Column) {
+  const asText = texts({ kind: "text", refuses: /\0/ }, column);
+  return (value: unknown): string | number => {
+    if (typeof value === "boolean" || Number.isFinite(value)) return Number(value);
+    const text = asText(value);
+    if (!makesNumbers || !NUMERAL.test(text) || String(Number(text)) === text) return text;
+    throw new BadValue(value, `would become a number in ${column.declared}. Declare the column as text.`);
+  };
+}
+
+/** The cell, unless it is what a spreadsheet leaves of a long code, such as an identity number. */
+export function unlessShortened(value: unknown): unknown {
+  if (typeof value !== "string" || !SHORTENED.test(value)) return value;
+  throw new BadValue(value, LOST_DIGITS);
 }
 
 /** One of an enum's labels, regardless of case. Given a number, MySQL would take it for a label's place. */

@@ -16,8 +16,12 @@ const COLUMNS = `
   from information_schema.columns where table_schema = ? and table_name = ? order by ordinal_position`;
 
 const INDEXES = `
-  select index_name as name, if(sub_part is null, column_name, null) as part from information_schema.statistics
+  select index_name as name, column_name as part, sub_part as prefix from information_schema.statistics
   where table_schema = ? and table_name = ? and non_unique = 0 order by index_name, seq_in_index`;
+
+const TRIGGERS = `
+  select 1 from information_schema.triggers
+  where event_object_schema = ? and event_object_table = ? and event_manipulation <> 'DELETE'`;
 
 /** MariaDB's JSON is a `longtext` with a check. */
 const MARIADB_CHECKS = `
@@ -40,7 +44,8 @@ export async function describe(session: Session, wanted: string, where: string, 
   const columns = (await rowsOf(COLUMNS, [db, name])).map((entry, place) =>
     columnOf(entry, place, checks.includes(`json_valid(${session.quote(String(entry.name))})`)),
   );
-  const parts = (await rowsOf(INDEXES, [db, name])).map((entry) => ({
+  const indexes = await rowsOf(INDEXES, [db, name]);
+  const parts = indexes.map((entry) => ({
     index: String(entry.name),
     isPrimary: entry.name === "PRIMARY",
     column: entry.part as string | null,
@@ -50,9 +55,10 @@ export async function describe(session: Session, wanted: string, where: string, 
     quoted: `${session.quote(String(db))}.${session.quote(String(name))}`,
     columns,
     keys: keysOf(parts, columns),
-    // ON DUPLICATE KEY matches on any unique index, so with two it could overwrite another row.
-    canUpsert: new Set(parts.map(({ index }) => index)).size === 1,
+    // ON DUPLICATE KEY matches on any unique index, so with two, or one on a text's start, it could hit another row.
+    canUpsert: new Set(parts.map(({ index }) => index)).size === 1 && indexes.every(({ prefix }) => prefix === null),
     canRollBack: transactions === "YES",
+    hasTriggers: (await rowsOf(TRIGGERS, [db, name])).length > 0,
   };
 }
 

@@ -6,7 +6,7 @@ import type { Connection, Value } from "../connection.js";
 import { fillMarks } from "../sql-text.js";
 import { TargetError } from "../target-error.js";
 import { describe } from "./catalogue.js";
-import { explain } from "./errors.js";
+import { explain, NEEDS_TLS } from "./errors.js";
 import * as statements from "./statements.js";
 
 const CONNECT_MS = 10_000;
@@ -18,11 +18,20 @@ const STATEMENT_BYTES = 64 * 1024;
 /** Whatever the server's defaults, a bad value is an error, an id of 0 is 0, and backslashes escape. */
 const SETTINGS = "set names utf8mb4, session sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO', autocommit = 1";
 
-/** Connects to MySQL or MariaDB. */
-export async function connect(address: ServerAddress): Promise<Connection> {
+/** Connects to MySQL or MariaDB. Where MySQL 8 takes a password only over TLS, it is encrypted, as by MySQL's client. */
+export function connect(address: ServerAddress): Promise<Connection> {
+  return open(address).catch((error: unknown) => {
+    const wantsTls = error instanceof TargetError && error.reason === NEEDS_TLS && !address.tls.isStated;
+    return wantsTls ? open({ ...address, tls: { ...address.tls, mode: "require" } }) : Promise.reject(error);
+  });
+}
+
+async function open(address: ServerAddress): Promise<Connection> {
   const { shownAs } = address;
   const client = mysql.createConnection(optionsOf(address));
   const socket = () => (client as unknown as { stream: Socket }).stream;
+  // The driver gives TLS no name for an IP address. Node then checks the certificate against this, or else "localhost".
+  Object.assign(socket(), { _host: address.host });
   // A broken connection fails its next statement. Unheard, its error would end the process.
   client.on("error", () => {});
 
@@ -63,7 +72,10 @@ export async function connect(address: ServerAddress): Promise<Connection> {
       begin: () => run("begin"),
       insert: (shape, rows) => run(statements.insert(shape, rows)),
       update: (shape, rows) => run(statements.update(shape, rows)),
-      upsert: (shape, rows) => run(statements.upsert(shape, rows)),
+      prepareUpsert(shape, rows) {
+        const statement = statements.upsert(shape, rows);
+        return () => run(statement);
+      },
       delete: (shape, rows) => run(statements.remove(shape, rows)),
       async find(shape, rows) {
         const keys = new Array<Value[] | undefined>(rows.length).fill(undefined);
@@ -103,7 +115,7 @@ function optionsOf(address: ServerAddress): mysql.ConnectionOptions {
   };
 }
 
-/** The driver checks a certificate against a host's name, but not against an IP address. */
+/** A second check, as the first one for an IP address rests on a private field of Node's. */
 function requireName({ tls, host, shownAs }: ServerAddress, socket: TLSSocket): void {
   const mismatch = tls.mode === "verify-full" && checkServerIdentity(host, socket.getPeerCertificate());
   if (mismatch) throw new TargetError(shownAs, "lasting", mismatch.message);

@@ -46,6 +46,9 @@ const INDEXES = `
   where i.indrelid = ?::oid and i.indisunique and i.indisvalid and i.indpred is null and k.place <= i.indnkeyatts
   order by c.relname, k.place`;
 
+/** The bits 4 and 16 of a trigger's type stand for insert and update. */
+const TRIGGERS = "select 1 from pg_trigger where tgrelid = ?::oid and not tgisinternal and tgtype & 20 > 0";
+
 type Entry = Record<string, unknown>;
 
 /** Reads a table from `pg_catalog`. */
@@ -70,6 +73,7 @@ export async function describe(session: Session, wanted: string, where: string):
     // ON CONFLICT cannot use a deferrable constraint.
     canUpsert: indexes.every((entry) => entry.is_immediate),
     canRollBack: true,
+    hasTriggers: (await session.query(TRIGGERS, [id])).rows.length > 0,
   };
 }
 

@@ -51,7 +51,10 @@ export async function connect(address: ServerAddress): Promise<Connection> {
     begin: () => run("begin; set constraints all immediate"),
     insert: async (shape, rows) => void (await rowsOf(statements.insert(shape, rows))),
     update: async (shape, rows) => void (await rowsOf(statements.update(shape, rows))),
-    upsert: async (shape, rows) => void (await rowsOf(statements.upsert(shape, rows))),
+    prepareUpsert(shape, rows) {
+      const statement = statements.upsert(shape, rows);
+      return async () => void (await rowsOf(statement));
+    },
     delete: async (shape, rows) => void (await rowsOf(statements.remove(shape, rows))),
     async find(shape, rows) {
       const keys = new Array<Value[] | undefined>(rows.length).fill(undefined);

@@ -8,6 +8,8 @@ const INDEXES = `
   select i.name, i.origin, p.name as part, p.coll from pragma_index_list(?) i join pragma_index_xinfo(i.name) p
   where i."unique" and not i.partial and p.key order by i.name, p.seqno`;
 
+const TRIGGERS = "select 1 from sqlite_schema where type = 'trigger' and tbl_name = ? collate nocase";
+
 /** Reads a table from SQLite's pragmas. */
 export async function describe(session: Session, wanted: string, where: string): Promise<Table> {
   const tables = (await session.query(TABLES)).rows.map(({ name }) => ({ names: [String(name)] }));
@@ -47,6 +49,7 @@ export async function describe(session: Session, wanted: string, where: string):
     keys: keysOf(parts, columns),
     canUpsert: true,
     canRollBack: true,
+    hasTriggers: (await session.query(TRIGGERS, [name])).rows.length > 0,
   };
 }
 
@@ -70,5 +73,6 @@ function typeOf(declared: string): ColumnType {
   if (declared.startsWith("json")) return { kind: "json" };
   if (/^(?:datetime|timestamp)/.test(declared)) return { kind: "datetime", fraction: first ?? 9 };
   if (declared.startsWith("time")) return { kind: "time", fraction: first ?? 9 };
-  return declared === "date" || declared === "uuid" ? { kind: declared } : { kind: "any" };
+  if (declared === "date" || declared === "uuid") return { kind: declared };
+  return { kind: "any", makesNumbers: declared !== "" && declared !== "any" };
 }

@@ -77,7 +77,7 @@ export function connect({ file, shownAs }: FileAddress): Connection {
     begin: () => attempt(() => db.exec("begin immediate")),
     insert: (shape, rows) => write(statements.insert(shape), rows),
     update: (shape, rows) => write(statements.update(shape), rows),
-    upsert: (shape, rows) => write(statements.upsert(shape), rows),
+    prepareUpsert: (shape, rows) => () => write(statements.upsert(shape), rows),
     delete: (shape, rows) => write(statements.remove(shape), rows),
     find: (shape, rows) =>
       attempt(() => {
