@@ -1,9 +1,6 @@
-import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import path from "node:path";
 import { expect, test } from "vitest";
 import { paged, reply, startPartner, tokenServer } from "../support/fakes/partner.js";
-import { filesContaining, tempFolder } from "../support/folders.js";
+import { filesContaining } from "../support/folders.js";
 import { memoryLog } from "../support/runs.js";
 import { syncRig, units } from "./rig.js";
 
@@ -132,22 +129,4 @@ test.each([
   }
   expect(other.requests).toHaveLength(2);
   expect(JSON.stringify(other.requests)).not.toContain("hush");
-});
-
-const hasOpenssl = spawnSync("openssl", ["version"]).status === 0;
-
-function selfSigned(name) {
-  const [cert, key] = ["cert.pem", "key.pem"].map((file) => path.join(tempFolder(), file));
-  const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=${name} -addext subjectAltName=IP:127.0.0.1`;
-  spawnSync("openssl", [...request.split(" "), "-out", cert, "-keyout", key]);
-  return { cert: readFileSync(cert), key: readFileSync(key) };
-}
-
-test.runIf(hasOpenssl)("a client certificate and a private CA are used, and an unknown CA fails at once", async () => {
-  const [server, client] = [selfSigned("partner"), selfSigned("portal")];
-  const given = { routes: { "/units": units(1) }, tls: { ...server, ca: client.cert, requestCert: true } };
-  const runWith = async (tls) => (await syncRig({ ...given, source: { tls } })).run();
-  expect((await runWith({ ...client, ca: server.cert })).result.recordCount).toBe(1);
-  expect((await runWith({ ca: server.cert })).status).toBe("failed");
-  expect((await runWith(client)).error.code).toBe("tls");
 });

@@ -204,3 +204,14 @@ test("a job with cron runs by itself", async () => {
   rig.app.clock.advance(3_600_000);
   await expect.poll(rig.outcomes).toMatchObject([{ job: "hourly", status: "success" }]);
 });
+
+test("a thousand endpoints that wait for one that failed all fail, and those after them are fetched", {
+  timeout: 180_000,
+}, async () => {
+  const waiting = range(1000).map((index) => ({ path: `/b/${index}`, table: "b", after: "a" }));
+  const mappings = [...mappingsOf("a"), ...waiting, ...mappingsOf("c"), { path: "/d", table: "d", after: "c" }];
+  const routes = { "/c": units(1), "/d": units(1) };
+  const rig = await syncRig({ routes, schema: tables(..."abcd"), options: { mappings, concurrency: 32 } });
+  expect((await rig.run()).error.code).toBe("http-404");
+  expect([rig.rows("c"), rig.rows("d")]).toEqual([units(1), units(1)]);
+});

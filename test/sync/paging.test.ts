@@ -140,3 +140,21 @@ test.each([
   const rig = await syncRig({ routes: { "/units": { data: pages[0], next: "b", n: 3 } }, source });
   expect((await rig.result()).endpoints[0].warnings).toEqual([expect.stringMatching(warning)]);
 });
+
+test("a record that slides onto a fetched page, as another leaves the source, is neither deleted nor passed by the cursor", async () => {
+  const routes = { "/units": paged(units(25), { total: 25 }) };
+  const source = { paging: { type: "page" } };
+  const deleting = await syncRig({ routes, source, mapping: { missing: "delete" } });
+  await deleting.result();
+  const shrunk = paged(units(25).slice(1), { total: 24 });
+  const whole = routes["/units"];
+  routes["/units"] = (request) => (request.query.page === "1" ? whole : shrunk)(request);
+  expect((await deleting.result()).endpoints).toMatchObject([
+    { missingCount: 0, warnings: [expect.stringContaining("total fell")] },
+  ]);
+  expect(deleting.rows()).toHaveLength(25);
+
+  const incremental = await syncRig({ routes, source, mapping: { incremental: { field: "code", param: "from" } } });
+  await incremental.result();
+  expect(await incremental.outcomes()).toMatchObject([{ status: "success", cursor: null }]);
+});

@@ -51,6 +51,7 @@ test.each([
   ["null data", { data: null }, {}, "no-records", /envelope\.success/],
   ["a wrong path", { code: 0, rows: both }, { records: "items", success: { code: 0 } }, "no-records", /"rows"/],
   ["an unknown wrapper", { items: both }, {}, "no-records", /"items", set envelope\.records/],
+  ["a wrapper with a code", { code: "200", message: "OK", items: both }, {}, "no-records", /^[^.]*no records.*"items"/],
   ["a web page", "<html>Bảo trì</html>", {}, "source-failed", /not whole, valid JSON.*Bảo trì.*3 times/],
   ["half a reply", JSON.stringify(both).slice(0, -9), {}, "source-failed", /not whole/],
   ["bytes that are not UTF-8", Buffer.from(JSON.stringify(both), "latin1"), {}, "source-failed", /encoding/],
@@ -92,4 +93,13 @@ test("a reply over maxReplySize is refused by that name", async () => {
     code: "too-large",
     message: expect.stringContaining("maxReplySize"),
   });
+});
+
+test("no row is deleted after a reply that points to a page which was not fetched", async () => {
+  const routes = { "/units": { data: units(20) } };
+  const rig = await syncRig({ routes, mapping: { missing: "delete" } });
+  await rig.result();
+  routes["/units"] = { data: units(19), next: "/units?page=2" };
+  expect((await rig.run()).error).toMatchObject({ code: "incomplete", message: expect.stringContaining("Set paging") });
+  expect(rig.rows()).toHaveLength(20);
 });

@@ -24,6 +24,8 @@ describe.each(useTargets(["sqlite"]))("files", (target) => {
     ["excel.csv", 'sep=;\nCode;Full Name;Area;Founded\n="01";Hà Nội;3.359,84;01/08/2008\n04;Cao Bằng;1,234;27/12/1978'],
     ["list.json", JSON.stringify(RECORDS, null, 2)],
     ["wrapped.json", `\ufeff${JSON.stringify({ meta: { data: [0] }, data: RECORDS })}`],
+    ["pascal.json", JSON.stringify({ Code: "200", Message: "OK", Data: RECORDS })],
+    ["each.json", JSON.stringify(RECORDS.map((data) => ({ data })))],
     ["lines.json", RECORDS.map((record) => JSON.stringify(record)).join("\r\n\r\n")],
   ])("%s loads like a clean file", async (name, content) => {
     const t = await tableIn(target, TABLE);
@@ -43,10 +45,28 @@ describe.each(useTargets(["sqlite"]))("files", (target) => {
     ["a.xlsx", "PK\x03\x04", "Excel"],
     ["a.json", '[{"code":"01"},{"co', "cut off"],
     ["a.json", '{"items":[{"code":"01"}]}', "--path items"],
+    ["a.json", '{"code":"200","result":{"items":[{"code":"01","area":1}]}}', "--path result.items"],
+    ["a.csv", "code;full_name\n01;1,23457E+11", "lost digits"],
     ["a.jsonl", '{"code":"01"}\n{"code"\n{"code":"02"}', "Line 2 is not valid JSON"],
   ])("names the cause in %s: %j", async (name, content, cause) => {
     const t = await tableIn(target, TABLE);
     expect((await t.load(fileWith(name, content))).message).toContain(cause);
+  });
+
+  test("a saved reply's own code is not taken for a record's", async () => {
+    const t = await tableIn(target, TABLE);
+    await t.load(fileWith("a.json", JSON.stringify({ code: "200", data: RECORDS[0] })));
+    expect(await t.rows("code")).toEqual([["01"]]);
+  });
+
+  test("a CSV from Vietnamese Excel loads under its own headings, with its letters whole", async () => {
+    const t = await tableIn(target, "ma_tinh varchar(2) primary key, ten_don_vi varchar(6), co_bien boolean");
+    const bytes = Buffer.from(
+      "STT;Ma\xde ti\xd2nh;T\xean \xf0\xf5n vi\xf2;C\xf3 bi\xea\xd2n\r\n1;01;H\xe0 N\xf4\xf2i;Kh\xf4ng",
+      "latin1",
+    );
+    expect((await t.load(fileWith("a.csv", bytes), { encoding: "windows-1258" })).ignoredFields).toEqual(["STT"]);
+    expect(await t.rows("ma_tinh", "ten_don_vi", "co_bien")).toEqual([["01", "Hà Nội", "0"]]);
   });
 
   test("an empty cell is null", async () => {
@@ -75,15 +95,26 @@ describe.each(useTargets(["sqlite"]))("files", (target) => {
     expect(await cli.json(["rejects", "fix", items[0].id, '{"code":"08"}'])).toMatchObject([{ recordCount: 1 }]);
   });
 
+  test("a file of rejects is read in the style of the file that they came from", async () => {
+    const t = await tableIn(target, TABLE);
+    const cli = project({ "a.csv": "code;full_name;area\n01;;1.200" });
+    await cli.json(["load", "a.csv", "--into", t.url, "--table", "t", "--rejects", "r.jsonl"], { code: 1 });
+    const rejects = `${cli.folder}/r.jsonl`;
+    expect((await t.load(rejects)).message).toContain("--decimal");
+    await t.load(rejects, { decimal: "," });
+    expect(await t.rows("full_name", "area")).toEqual([[null, "1200"]]);
+  });
+
   test("the command works in an empty folder, and its rejects load again after a fix", async () => {
     const t = await tableIn(target, TABLE);
     const [file, rejects] = [fileWith("a.csv", `${CLEAN}08,Tuyên Quang,wide,`), fileWith("rejects.jsonl", "")];
     const cli = project();
     const into = ["--into", t.url, "--table", "t"];
     const first = await cli.run(["load", file, ...into, "--rejects", rejects, "--json"]);
-    expect([first.code, JSON.parse(first.stdout)]).toMatchObject([1, { status: "partial", recordCount: 2 }]);
+    expect([first.code, JSON.parse(first.stdout)]).toMatchObject([0, { status: "partial", recordCount: 2 }]);
     const fixed = fileWith("fixed.jsonl", readFileSync(rejects, "utf8").replace("wide", "5.5"));
     expect(await cli.run(["load", fixed, ...into])).toEqual({ code: 0, stdout: "Loaded 1 record.\n", stderr: "" });
+    expect(await cli.run(["load", file, ...into, "--max-rejected", "0"])).toMatchObject({ code: 1 });
     expect(await cli.run(["load", "absent.csv", ...into])).toMatchObject({ code: 2 });
   });
 });

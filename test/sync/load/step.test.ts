@@ -52,6 +52,14 @@ describe.each(useTargets(["sqlite"]).flatMap((target) => setups.map((setup) => (
       ]);
     });
 
+    test("a reject from a CSV is read again as a CSV's, so 1.200 does not become 1.2", async () => {
+      const t = await tableIn(target, "id int primary key, price decimal(9,2)");
+      const { app, rejects } = await start(t);
+      const file = { name: "a.csv", content: Buffer.from("id;price\n1;5\n2;1.200") };
+      await app.result((await app.submit("feed", { file })).id);
+      expect(await rejects.retry()).toMatchObject({ recordCount: 0, rejects: [{ column: "price" }] });
+    });
+
     test("lists, fixes and dismisses rejects over HTTP", async () => {
       const t = await tableIn(target, TABLE);
       const { app, run } = await start(t);
@@ -128,3 +136,7 @@ describe.each(useTargets(["sqlite"]).flatMap((target) => setups.map((setup) => (
     });
   },
 );
+
+test("a flag that is unset does not come to mean deleting", () => {
+  expect(() => loadStep({ target: "sqlite:a.db", table: "t", missing: { flag: undefined } })).toThrow("missing.flag");
+});

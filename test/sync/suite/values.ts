@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { parseExactJson } from "../../../../src/kits/sync/load/public.js";
-import { tableIn } from "../support.js";
+import { parseExactJson } from "../../../src/kits/sync/load/public.js";
+import { tableIn } from "../load/support.js";
 
 const REJECTED = "(rejected)";
 const HANOI = { timezone: "Asia/Ho_Chi_Minh" };

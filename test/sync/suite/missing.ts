@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { numbered, tableIn } from "../support.js";
+import { project } from "../../cli/cli.js";
+import { numbered, tableIn } from "../load/support.js";
 
 export function missingTests(target) {
   async function filled(more = "") {
@@ -37,6 +38,27 @@ export function missingTests(target) {
     expect(await flagged()).toEqual([{ id: 20 }]);
     await t.load(numbered(20), { missing: { flag } });
     expect(await flagged()).toEqual([]);
+  });
+
+  test.runIf(["postgres", "mariadb"].includes(target.name))("a kill -9 amid the deletes leaves every row", async () => {
+    const t = await tableIn(target, "id int primary key, name varchar(9)");
+    await t.load(numbered(1200));
+    const cli = project({ "a.json": JSON.stringify(numbered(1)) });
+    const command = ["load", "a.json", "--into", t.url, "--table", "t", "--delete-missing", "--max-missing", "1"];
+    // The lock on the last row stops the load after two of its three statements.
+    await t.query("begin");
+    await t.query("select id from t where id = 1200 for update");
+    const load = cli.start(command);
+    const waiting =
+      target.name === "postgres"
+        ? "select 1 from pg_locks where not granted"
+        : "select 1 from information_schema.processlist where info like 'delete%1200%'";
+    await expect.poll(() => t.query(waiting), { timeout: 50_000 }).toHaveLength(1);
+    load.child.kill("SIGKILL");
+    await load.ended;
+    await t.query("commit");
+    expect(await t.rows("id")).toHaveLength(1200);
+    expect((await t.load(numbered(1), { missing: { maxShare: 1 } })).missingCount).toBe(1199);
   });
 
   test.runIf(target.name !== "postgres")("a key that comes in another case is not missing", async () => {

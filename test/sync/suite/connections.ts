@@ -1,8 +1,8 @@
 import { inspect } from "node:util";
 import { expect, test } from "vitest";
-import { openTarget } from "../../../../src/kits/sync/load/index.js";
-import { freePort } from "../../../support/servers/server.mjs";
-import { tableIn } from "../support.js";
+import { openTarget } from "../../../src/kits/sync/load/index.js";
+import { freePort } from "../../support/servers/server.mjs";
+import { tableIn } from "../load/support.js";
 
 export function connectionTests(target) {
   test("plain queries take parameters, and give big numbers and times as text", async () => {
@@ -30,6 +30,18 @@ export function connectionTests(target) {
       const outage = await t.load([], { target: url.href }).catch((error) => error);
       expect([refused.status, outage.fault]).toEqual(["error", "outage"]);
       expect(inspect([refused, outage], { depth: 9 })).not.toContain("hunter2");
+    },
+  );
+
+  test.runIf(target.name === "mysql")(
+    "an account with MySQL 8's usual password signs in, unless TLS is ruled out",
+    async () => {
+      const t = await tableIn(target, "id int primary key");
+      const url = Object.assign(new URL(t.url), { username: "portal", password: "hunter2" });
+      await t.query("create user portal identified with caching_sha2_password by 'hunter2'");
+      await t.query("grant select, insert, update on t to portal");
+      expect((await t.load([{ id: 1 }], { target: `${url}?sslmode=disable` })).error).toContain("only over TLS");
+      expect((await t.load([{ id: 1 }], { target: url.href })).recordCount).toBe(1);
     },
   );
 
