@@ -21,7 +21,7 @@ export type { Limits } from "./engine/limits.js";
 export type * from "./engine/monitor/monitor.js";
 export type * from "./engine/run.js";
 export { hasEnded, RUN_STATUSES } from "./engine/run.js";
-export type * from "./engine/schedules.js";
+export type { Schedule, ScheduleChanges, ScheduleOptions, Schedules, ScheduleTerms } from "./engine/schedules.js";
 export type { Trigger, TriggerContext, TriggerHealth } from "./engine/trigger.js";
 export type { Collection } from "./engine/upkeep/collection.js";
 export { serve } from "./http/lazy-serve.js";

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { rm, stat, writeFile } from "node:fs/promises";
+import { copyFile, rm, stat, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -24,6 +24,15 @@ async function sizeOf(folder) {
 }
 
 describe("the embedded set-up", () => {
+  test("after a clean stop, ledger.db alone holds everything", async () => {
+    const [dataDir, copy] = [tempFolder(), tempFolder()];
+    const app = await startApp({ dataDir }, { pipelines });
+    const { id } = await finish(app, { input: { n: 1 } });
+    await app.stop();
+    await copyFile(path.join(dataDir, "ledger.db"), path.join(copy, "ledger.db"));
+    expect(await (await openApp({ dataDir: copy }, { pipelines })).result(id)).toEqual({ n: 1 });
+  });
+
   test("a new ledger has the stored schema", async () => {
     const dataDir = tempFolder();
     await openApp({ dataDir }, { pipelines });

@@ -83,6 +83,15 @@ export class Connection extends Session {
     }
   }
 
+  /** Moves the write-ahead log into the database file, so that someone who copies that file alone has everything. */
+  emptyLog(): void {
+    try {
+      this.#db.exec("pragma wal_checkpoint(truncate)");
+    } catch {
+      // It is read-only, busy or failing. The log stays, and is as durable.
+    }
+  }
+
   close(): void {
     if (this.#db.isOpen) this.#db.close();
   }

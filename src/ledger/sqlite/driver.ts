@@ -131,6 +131,7 @@ class SqliteDriver implements Driver {
   async close(): Promise<void> {
     clearInterval(this.#poll);
     this.reader.close();
+    this.#writer.emptyLog();
     this.#writer.close();
   }
 
