@@ -29,6 +29,10 @@ const CASES = {
     "trước 5h chiều thứ 6 tuần sau",
     "tuần sau",
   ],
+  "2026-03-20  ": ["10:30 March 20", "Friday 20th", "2026-03-20T17:00", "10:30 ngày 20", "5 giờ 30 ngày 20", "9h 20/3"],
+  "2026-03-20   ": ["thứ Sáu, ngày 20", "thứ Sáu cuối tuần sau", "9h 20 tháng 3"],
+  "2026-03-11 ": ["today, Wednesday", "hôm nay thứ Tư"],
+  "2027-04-15": ["April 15 next year", "15 tháng 4 năm sau", "mid-April 2027", "giữa tháng 4 năm 2027"],
   "2026-03-21": ["the twenty-first of March", "ngày hai mươi mốt tháng ba", "21.03.2026", "2026-03-21"],
   "2026-03-25": ["in two weeks", "a fortnight", "hai tuần nữa", "hai tuần sau"],
   "2026-03-27": ["Friday after next", "the week after next", "thứ Sáu tuần sau nữa"],
@@ -49,6 +53,7 @@ test.each([
   ...["soon", "ASAP", "before the next meeting", "last Friday", "two days before the launch", "31/2", "February 30"],
   ...["the first Monday of April", "every Friday", "we may", "sau Tết", "tuần trước", "chị Mai gửi", "anh Tuấn sau đó"],
   ...["15 tháng 13", "cuối tháng 13", ""],
+  ...["in 1.5 weeks", "1,5 tuần", "a week and a half", "một tháng rưỡi", "thứ Hai đầu tháng sau"],
 ])("%j gives no day", (phrase) => expect(resolveDue(phrase, "2026-03-11")).toBeNull());
 
 test("dateOrder settles only what is ambiguous", () => {

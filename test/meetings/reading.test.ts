@@ -1,11 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { score, total } from "../../src/kits/meetings/evaluation/score.js";
+import { isSameFullName } from "../../src/kits/meetings/people/names.js";
 import { matchPeople, peopleFrom } from "../../src/kits/meetings/people/roster.js";
 import { itemsFrom } from "../../src/kits/meetings/reading/items.js";
+import { joined, merged } from "../../src/kits/meetings/reading/merge.js";
 import { linesOf, partsOf, scriptOf } from "../../src/kits/meetings/reading/parts.js";
 import { findQuote } from "../../src/kits/meetings/reading/quotes.js";
-import { checked, merged } from "../../src/kits/meetings/reading/tasks.js";
+import { checked } from "../../src/kits/meetings/reading/tasks.js";
 
 const people = peopleFrom(
   [
@@ -53,6 +55,7 @@ test.each([
 test.each([
   ["I will send the the report", 0],
   ["Ann: so I will send the report, to ACME today!", 0],
+  ["I'll send the report", 0],
   ["I will send … to ACME today", 0],
   ["gui bao gia cho khach", 3],
   ["I will send the invoice", undefined],
@@ -85,6 +88,42 @@ test.each([
     { quote: `Lan ${"does everything ".repeat(20)}`.slice(0, 240) },
     { at: 0 },
   ],
+  ["mình, taken for Minh", ["Minh ơi.", "Mình sẽ gửi báo giá."], { owner: "Minh" }, { doubt: "no-owner" }],
+  ["a name that differs by its accent", ["Hưng gửi báo giá."], { owner: "Hùng" }, { doubt: "no-owner" }],
+  ["a name whose accent the model dropped", ["Tuấn gửi báo giá."], { owner: "Tuan" }, { owner: "Tuan Do" }],
+  ["a word that looks like a name", ["Gửi lần nữa nhé."], { owner: "Lan" }, { doubt: "no-owner" }],
+  ["a promise to someone", ["I'll send it to Lan."], { owner: "Lan" }, { doubt: "no-owner" }],
+  ["a promise after thanks", ["Thanks, Lan, I'll do it."], { owner: "Lan" }, { doubt: "no-owner" }],
+  ["a promise to chị", ["Em sẽ gửi cho chị Lan."], { owner: "chị Lan" }, { doubt: "no-owner" }],
+  ["a task beside a promise", ["I'll draft it and Lan will check it."], { owner: "Lan" }, { doubt: null }],
+  ["a task for em", ["Việc này để em Lan làm."], { owner: "em Lan" }, { owner: "Nguyễn Thị Lan" }],
+  ["a call for a volunteer", ["Mike|I'll need somebody to do it."], { owner: null }, { doubt: "no-owner" }],
+  ["a task passed on", ["Mike|I'll ask Lan to do it."], { owner: "Lan" }, { owner: "Nguyễn Thị Lan" }],
+  [
+    "a request and a promise",
+    ["Lan|Well?", "Mike|Can you do it? I'll check."],
+    { owner: "Lan" },
+    { owner: "Nguyễn Thị Lan" },
+  ],
+  ["a promise by a longer name", ["Võ Lan Anh|I'll do it."], { owner: "Lan" }, { owner: "Võ Lan Anh" }],
+  [
+    "two owners",
+    ["Lan và Minh làm demo."],
+    { owner: "Lan và Minh" },
+    { candidates: ["Nguyễn Thị Lan", "Trần Văn Minh"] },
+  ],
+  ["half of a deadline", ["Lan does it by next Friday."], { due: "Friday" }, { due: "2026-03-20" }],
+  ["half of a deadline in Vietnamese", ["Lan gửi thứ Sáu tuần sau."], { due: "thứ Sáu" }, { due: "2026-03-20" }],
+  [
+    "a deadline at a sentence's end",
+    ["Lan does it Friday. Next week we ship."],
+    { due: "Friday" },
+    { due: "2026-03-13" },
+  ],
+  ["a deadline of one word", ["Mai Lan gửi nhé."], { due: "mai" }, { due: "2026-03-10" }],
+  ["one of two days", ["Lan fixes the Monday report by Thursday."], { due: "2026-03-12" }, { due: "2026-03-12" }],
+  ["neither of two days", ["Lan fixes the Monday report by Thursday."], { due: "2026-03-19" }, { due: null }],
+  ["a reworded deadline nearby", ["Next Friday?", "Lan does it."], { due: "by next Friday" }, { due: "2026-03-20" }],
   ["a stranger", ["Zoe should do it."], { owner: "Zoe" }, { doubt: "unknown-owner" }],
   ["a name of two", ["Hung lam viec nay."], { owner: "Hung" }, { candidates: ["Lê Hùng", "Phạm Hưng"] }],
   ["a deadline that the model worked out", ["Lan does it by Friday."], { due: "2031-01-01" }, { due: "2026-03-13" }],
@@ -112,6 +151,48 @@ test("a recap is merged, and two tasks of one sentence or for two people are not
     task("Send the invoice", 4),
     task("Send the quote", 7, "Minh"),
   ]);
+});
+
+/** Tasks from claims such as `[title, quote, owner, due]`. */
+const tasksOf = (lines, ...claims) =>
+  claims.map(([title, quote, owner, due = null]) => checked({ title, quote, owner, due }, lines));
+
+test("one person under two names gets one card, and two whose names differ by an accent get one each", () => {
+  const lines = said(
+    "Nguyễn Thị Lan|I'll send the deck by Friday.",
+    "Hùng viết báo cáo.",
+    "Hưng viết báo cáo.",
+    "So Lan sends the deck on 13 March.",
+  );
+  const tasks = tasksOf(
+    lines,
+    ["Send the deck", lines[0].text, "Nguyễn Thị Lan", "by Friday"],
+    ["Viết báo cáo", lines[1].text, "Hùng"],
+    ["Viết báo cáo", lines[2].text, "Hưng"],
+    ["Send deck", lines[3].text, "Lan", "13 March"],
+  );
+  const items = itemsFrom(merged(tasks), { date: "2026-03-09", dateOrder: "dmy", people });
+  expect(items.map(({ owner }) => owner)).toEqual(["Nguyễn Thị Lan", "Lê Hùng", "Phạm Hưng"]);
+});
+
+test("a sentence that two parts share gives each of its tasks once, however the titles are worded", () => {
+  const lines = said("Lan sends ACME the quote.", "Lan books the room and orders lunch.");
+  const [quote, both] = lines.map(({ text }) => text);
+  const before = tasksOf(lines, ["Send the quote", quote, "Lan"], ["Book the room", both, "Lan"]);
+  const next = tasksOf(lines, ["Email ACME", quote, "Lan"], ["Order the lunch", both, "Lan"]);
+  const titles = (tasks) => joined(before, tasks).map(({ title }) => title);
+  expect(titles(next)).toEqual(["Send the quote", "Book the room", "Order the lunch"]);
+  expect(titles([...next, ...tasksOf(lines, ["Reserve a room", both, "Lan"])])).toEqual(titles(next));
+});
+
+test.each([
+  ["Minh Tran Anh", true],
+  ["Anh Minh Trần", true],
+  ["Minh Anh Tran", true],
+  ["Trần Minh Anh", false],
+  ["Trân Anh Minh", false],
+])("a board's member %s is Trần Anh Minh: %s", (member, isSame) => {
+  expect(isSameFullName(member, "Trần Anh Minh")).toBe(isSame);
 });
 
 test("parts keep every character, and stay within their room, even for one endless line", () => {

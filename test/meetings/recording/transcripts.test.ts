@@ -135,6 +135,11 @@ describe("ready transcripts", () => {
   });
 });
 
+test("a label covers a wrapped line, and not a new sentence that has none", () => {
+  const text = "Ann: Somebody has to call\nACME today.\nand soon.\nI'll do it.\nBob: Thanks.";
+  expect(read(text).map(({ speaker }) => speaker)).toEqual(["Ann", "Ann", "Ann", null, "Bob"]);
+});
+
 describe("properties", () => {
   const pieces = [
     "-->",

@@ -60,9 +60,10 @@ export function edgeOf(today: Day, edge: Edge, period: Period, ahead: number): D
   return day < today ? edgeOf(today, edge, period, ahead + 1) : day;
 }
 
-/** That part of the next `month` (from 1), which may be this one. */
-export function edgeOfMonth(today: Day, edge: Edge, month: number): Day {
+/** That part of the `month` (from 1) in the given year, or else of the next such month, which may be this one. */
+export function edgeOfMonth(today: Day, edge: Edge, month: number, year?: number): Day {
   if (!(month >= 1 && month <= 12)) return Number.NaN;
+  if (year !== undefined) return edgeOf(onCalendar(today, 1, month, year), edge, "month", 0);
   const ahead = (month - 1 - monthOf(today) + 12) % 12;
   const day = edgeOf(today, edge, "month", ahead);
   return monthOf(day) === month - 1 ? day : today;
@@ -78,15 +79,20 @@ export function onDate(today: Day, date: number, ahead?: number): Day {
 /** That date and month (from 1), in the given year or else the nearest that makes sense for a deadline. */
 export function onCalendar(today: Day, date: number, month: number, year?: number): Day {
   if (!(month >= 1 && month <= 12)) return Number.NaN;
-  const thisYear = new Date(today * DAY_MS).getUTCFullYear();
+  const thisYear = yearOf(today);
   const inYear = (wanted: number) => onDate(today, date, (wanted - thisYear) * 12 + month - 1 - monthOf(today));
   if (year !== undefined) return inYear(year < 100 ? 2000 + year : year);
   const candidates = [thisYear - 1, thisYear, thisYear + 1].map(inYear);
   return candidates.find((day) => day >= today - RECENT_DAYS) ?? Number.NaN;
 }
 
+/** The day's year. */
+export function yearOf(day: Day): number {
+  return new Date(day * DAY_MS).getUTCFullYear();
+}
+
 function firstOf(today: Day, monthsAhead: number): Day {
-  return Date.UTC(new Date(today * DAY_MS).getUTCFullYear(), monthOf(today) + monthsAhead) / DAY_MS;
+  return Date.UTC(yearOf(today), monthOf(today) + monthsAhead) / DAY_MS;
 }
 
 const monthOf = (day: Day) => new Date(day * DAY_MS).getUTCMonth();

@@ -9,7 +9,7 @@ import {
   onDate,
   type Period,
 } from "./calendar.js";
-import { noDay, optionalNumber, type Rule, rule } from "./rule.js";
+import { noDay, optionalYear, type Rule, rule } from "./rule.js";
 
 const words = (text: string) => text.split(/\s+/);
 const WEEKDAYS = words("mon tue wed thu fri sat sun");
@@ -26,7 +26,7 @@ const MONTH = `(${words(`jan(?:uary)? feb(?:ruary)? mar(?:ch)? apr(?:il)? may ju
   oct(?:ober)? nov(?:ember)? dec(?:ember)?`).join("|")})`;
 const ORDINAL = `\\d{1,2}(?:st|nd|rd|th)|(?:twenty |thirty )?(?:${ORDINALS.join("|")})|thirtieth`;
 const DATE = `(?:the )?(${ORDINAL}|\\d{1,2})`;
-const YEAR = "(?: (20\\d\\d))?";
+const YEAR = "(?: (?:of )?(20\\d\\d|next year))?";
 const COUNT = `(\\d{1,3}|a couple(?: of)?|a|(?:twenty |thirty )?(?:${CARDINALS.join("|")})|thirty)`;
 const EDGE = "(start|beginning|early|middle|mid|end|late)(?: of| in)?(?: the)?";
 const PERIOD = "(week|month|quarter|year)";
@@ -44,17 +44,20 @@ function number(text = ""): number {
 /** Deadlines in English, the more exact first. */
 export const ENGLISH: readonly Rule[] = [
   rule(`${DATE} (?:of )?${MONTH}${YEAR}`, (today, date, name, year) =>
-    onCalendar(today, number(date), month(name), optionalNumber(year)),
+    onCalendar(today, number(date), month(name), optionalYear(today, year)),
   ),
   rule(`${MONTH} ${DATE}${YEAR}`, (today, name, date, year) =>
-    onCalendar(today, number(date), month(name), optionalNumber(year)),
+    onCalendar(today, number(date), month(name), optionalYear(today, year)),
   ),
   rule(`(${ORDINAL}) (?:of )?(this|next) month`, (today, date, which) =>
     onDate(today, number(date), which === "next" ? 1 : 0),
   ),
   noDay(`(?:last|every|${ORDINAL}) (?:${WEEKDAY}|${PERIOD})|ago|yesterday`),
+  noDay(`half an? (?:day|${PERIOD})|and a half`),
   noDay(`(?:days?|weeks?) (?:before|after) (?!next|tomorrow)\\w+|${WEEKDAY} (?:before|after) (?:the|we)`),
-  rule(`the (\\d{1,2}(?:st|nd|rd|th))|the (${ORDINAL})$`, (today, date, word) => onDate(today, number(date ?? word))),
+  rule(`(?:the|\\w+day) (\\d{1,2}(?:st|nd|rd|th))|the (${ORDINAL})$`, (today, date, word) =>
+    onDate(today, number(date ?? word)),
+  ),
 
   rule(`${COUNT} weeks? (?:from|on) (?:this )?${WEEKDAY}`, (today, count, name) =>
     later(following(today, weekday(name)), number(count), "week"),
@@ -63,10 +66,12 @@ export const ENGLISH: readonly Rule[] = [
     inWeek(today, 2, weekday(one ?? other)),
   ),
   rule(`${WEEKDAY} in ${COUNT} weeks?`, (today, name, count) => inWeek(today, number(count), weekday(name))),
-  rule(`next (?:weeks? (?:on |by )?)?${WEEKDAY}|${WEEKDAY}(?: \\w+)? next week`, (today, one, other) =>
-    inWeek(today, 1, weekday(one ?? other)),
+  rule(
+    `next (?:weeks? (?:on |by )?)?${WEEKDAY}|${WEEKDAY}(?: (?:of|morning|noon|afternoon|evening|night|eod))? next week`,
+    (today, one, other) => inWeek(today, 1, weekday(one ?? other)),
   ),
-  rule(`this ${WEEKDAY}|${WEEKDAY} (?:of )?this week`, (today, one, other) =>
+  noDay(`${WEEKDAY} (?:of )?next month`),
+  rule(`(?:this|today) ${WEEKDAY}|${WEEKDAY} (?:of )?this week`, (today, one, other) =>
     following(today - 1, weekday(one ?? other)),
   ),
   rule(`${COUNT} weeks? from tomorrow`, (today, count) => later(today + 1, number(count), "week")),
@@ -80,7 +85,9 @@ export const ENGLISH: readonly Rule[] = [
   rule("fortnight", (today) => today + 14),
   rule(`(?:${EDGE} )?week after next`, (today, part) => edgeOf(today, edge(part), "week", 2)),
   rule("(next )?weekend", (today, next) => inWeek(today, next ? 1 : 0, 6)),
-  rule(`(?:${EDGE}|in|by) ${MONTH}`, (today, part, name) => edgeOfMonth(today, edge(part), month(name))),
+  rule(`(?:${EDGE}|in|by) ${MONTH}${YEAR}`, (today, part, name, year) =>
+    edgeOfMonth(today, edge(part), month(name), optionalYear(today, year)),
+  ),
   rule(`(?:${EDGE} )?(this|next) ${PERIOD}`, (today, part, which, period) =>
     edgeOf(today, edge(part), period as Period, which === "next" ? 1 : 0),
   ),

@@ -1,4 +1,4 @@
-import type { Day } from "./calendar.js";
+import { type Day, yearOf } from "./calendar.js";
 
 /** One way to say a deadline. `resolve` gets the pattern's groups. */
 export interface Rule {
@@ -14,6 +14,11 @@ export function rule(source: string, resolve: Rule["resolve"]): Rule {
 /** A rule for words that sound like a deadline and give no day, so that no later rule takes a part of them. */
 export function noDay(source: string): Rule {
   return rule(source, () => Number.NaN);
+}
+
+/** The year in a group that may be absent, and that holds digits or words for "next year". */
+export function optionalYear(today: Day, words: string | undefined): number | undefined {
+  return words === undefined ? undefined : Number(words) || yearOf(today) + 1;
 }
 
 /** The number in a group that may be absent. */

@@ -9,7 +9,7 @@ import {
   onDate,
   type Period,
 } from "./calendar.js";
-import { noDay, optionalNumber, type Rule, rule } from "./rule.js";
+import { noDay, optionalYear, type Rule, rule } from "./rule.js";
 
 const DIGITS: Record<string, number> = {
   mot: 1,
@@ -27,9 +27,10 @@ const EDGES: Record<string, Edge> = { dau: "start", giua: "middle", cuoi: "end" 
 const PERIODS: Record<string, Period> = { tuan: "week", thang: "month", quy: "quarter", nam: "year" };
 
 const DIGIT = `${Object.keys(DIGITS).join("|")}|6`;
-const NUMBER = `((?:hai |ba )?muoi(?: (?:${DIGIT})(?<!nam(?= (?:20\\d\\d|sau|nay))))?|\\d{1,3}|${DIGIT})`;
+const NUMBER = `((?:hai |ba )?muoi(?: (?:${DIGIT})(?<!nam(?= (?:20\\d\\d|sau|toi|nay))))?|\\d{1,3}|${DIGIT})`;
 const WEEKDAY = "(thu (?:[2-7]|hai|ba|tu|nam|sau|bay)|t[2-7]|chu nhat|cn)";
 const WHICH = "(sau nua|toi nua|sau|toi|ke tiep|nay)";
+const YEAR = "(?: (?:nam )?(20\\d\\d|nam sau|nam toi|sang nam))?";
 const EDGE = "(?:(dau|giua|cuoi) )?";
 
 /** Sets apart words that only their accents tell from others, as `tháng sáu` (June) from `tháng sau` (next month). */
@@ -56,8 +57,8 @@ const ahead = (which = "nay") => (which === "nay" ? 0 : which.endsWith("nua") ? 
 
 /** Deadlines in Vietnamese, with or without accents, the more exact first. */
 export const VIETNAMESE: readonly Rule[] = [
-  rule(`(?<!thu )${NUMBER} thang ${NUMBER}(?: (?:nam )?(20\\d\\d))?`, (today, date, month, year) =>
-    onCalendar(today, number(date), number(month), optionalNumber(year)),
+  rule(`(?<!thu )${NUMBER} thang ${NUMBER}${YEAR}`, (today, date, month, year) =>
+    onCalendar(today, number(date), number(month), optionalYear(today, year)),
   ),
   rule("ngay (\\d{1,2})[-.](\\d{1,2})", (today, date, month) => onCalendar(today, Number(date), Number(month))),
   rule(`(?:ngay|mung|mong) ${NUMBER} thang ${WHICH}|(1[3-9]|[23]\\d) thang ${WHICH}`, (today, ...groups) => {
@@ -65,11 +66,19 @@ export const VIETNAMESE: readonly Rule[] = [
     return onDate(today, number(date), ahead(which));
   }),
   noDay("(?:tuan|thang) (?:truoc|roi|vua roi)|hom qua|hang (?:tuan|thang|ngay)|am lich"),
+  rule(`${WEEKDAY} (?:tuan ${WHICH} )?(?:ngay|mung|mong) (\\d\\d?)`, (today, _name, _which, date) =>
+    onDate(today, number(date)),
+  ),
+  noDay(`${WEEKDAY} (?:dau |giua |cuoi |cung |tien |cua )*thang \\w+|(?:tuan|thang) ruoi`),
 
-  rule(`${WEEKDAY} (?:cua |trong )?tuan ${WHICH}`, (today, name, which) => inWeek(today, ahead(which), weekday(name))),
+  rule(`${WEEKDAY} (?:cua |trong |dau |giua |cuoi )?tuan ${WHICH}`, (today, name, which) =>
+    inWeek(today, ahead(which), weekday(name)),
+  ),
   rule(`tuan ${WHICH} (?:\\w+ )?${WEEKDAY}`, (today, which, name) => inWeek(today, ahead(which), weekday(name))),
   rule(`${WEEKDAY} ${NUMBER} tuan (?:nua|sau)`, (today, name, count) => inWeek(today, number(count), weekday(name))),
-  rule(`${WEEKDAY} nay`, (today, name) => following(today - 1, weekday(name))),
+  rule(`${WEEKDAY} nay|(?:hom|sang|trua|chieu|toi) nay ${WEEKDAY}`, (today, one, other) =>
+    following(today - 1, weekday(one ?? other)),
+  ),
   rule(`${WEEKDAY} sau$`, (today, name) => inWeek(today, 1, weekday(name))),
   rule(WEEKDAY, (today, name) => following(today, weekday(name))),
   rule("(?:ngay|sang|trua|chieu) kia", (today) => today + 2),
@@ -82,7 +91,9 @@ export const VIETNAMESE: readonly Rule[] = [
   ),
   rule("nua thang", (today) => today + 15),
   rule(`(?:ngay|mung|mong) ${NUMBER}`, (today, date) => onDate(today, number(date))),
-  rule(`${EDGE}thang ${NUMBER}`, (today, edge = "", month) => edgeOfMonth(today, EDGES[edge] ?? "end", number(month))),
+  rule(`${EDGE}thang ${NUMBER}${YEAR}`, (today, edge = "", month, year) =>
+    edgeOfMonth(today, EDGES[edge] ?? "end", number(month), optionalYear(today, year)),
+  ),
   rule(`${EDGE}(tuan|thang|quy|nam) ${WHICH}`, (today, edge = "", period = "", which) =>
     edgeOf(today, EDGES[edge] ?? "end", PERIODS[period] ?? "week", ahead(which)),
   ),

@@ -1,5 +1,5 @@
 import { checkOptions, configError, shown } from "../../../index.js";
-import { fold } from "../text/words.js";
+import { isSameBarAccents, isWhole, type Same, tokensOf } from "./names.js";
 import { namesNobody, withoutHonorifics } from "./pronouns.js";
 
 /** Someone who can be given a task. */
@@ -13,8 +13,6 @@ export type Person = {
 
 /** A team's people. A text is a person's name. */
 export type Roster = readonly (string | Person)[];
-
-const TONES = /[\u0300\u0301\u0303\u0309\u0323]/g;
 
 /** Checks a roster. */
 export function peopleFrom(roster: Roster, place: string): Person[] {
@@ -30,7 +28,9 @@ export function matchPeople(said: string, people: readonly Person[]): Person[] {
   const [full, plain] = [said, withoutHonorifics(said)].map((name) => tokensOf(name));
   const labelled = tokensOf(withoutHonorifics(withoutAside(said)));
   const exactly = (one: string, other: string) => one === other;
-  const wholes = [full, plain].flatMap((tokens = []) => [isWhole(tokens, exactly), isWhole(tokens, isSameBarAccents)]);
+  const wholes = [full, plain].flatMap((tokens = []) =>
+    [exactly, isSameBarAccents].map((same) => (name: readonly string[]) => isWhole(tokens, name, same)),
+  );
   const parts = [isPart(labelled, exactly), isPart(labelled, isSameBarAccents)];
   // "Anh" is a name, and also what anyone may be called.
   const tests = namesNobody(said) ? wholes.slice(0, 1) : [...wholes, ...parts];
@@ -43,29 +43,11 @@ export function matchPeople(said: string, people: readonly Person[]): Person[] {
 /** A name without an aside such as `(Guest)` or `| Sales`. */
 const withoutAside = (name: string) => name.replace(/ ?\(.*\)| [|–-] .*/u, "");
 
-type Same = (one: string, other: string) => boolean;
-
-const isWhole = (said: readonly string[], same: Same) => (name: readonly string[]) =>
-  said.length === name.length && said.every((token, index) => same(token, name[index] ?? ""));
-
 /** One word is a given name, which comes last in Vietnamese and first in English. Several may come in any order. */
 const isPart = (said: readonly string[], same: Same) => (name: readonly string[]) => {
   const candidates = said.length === 1 ? [name[0] ?? "", name.at(-1) ?? ""] : name;
   return said.length > 0 && said.every((token) => candidates.some((candidate) => same(token, candidate)));
 };
-
-/** `Hung` may be `Hùng` or `Hưng`, but those two are different people. */
-const isSameBarAccents: Same = (one, other) => one === other || one === fold(other) || other === fold(one);
-
-/** A tone mark goes last, since `Hoà` and `Hòa` are one name. */
-function tokensOf(name: string): string[] {
-  const words =
-    name
-      .toLowerCase()
-      .normalize("NFD")
-      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
-  return words.map((word) => word.replace(TONES, "") + (word.match(TONES)?.join("") ?? ""));
-}
 
 function checkPerson(entry: string | Person, place: string): Person {
   const person = typeof entry === "string" ? { name: entry } : entry;

@@ -1,18 +1,19 @@
 import type { Segment } from "../recording/index.js";
+import { joined, merged } from "./merge.js";
 import { halves, type Line, linesOf, partsOf, scriptOf } from "./parts.js";
 import { type Claim, EXAMPLE_TASKS, tasksQuestion } from "./questions.js";
 import { answerTo, inHalvesIfOverlong, type Reader } from "./reader.js";
-import { checked, merged, type Task } from "./tasks.js";
+import { checked, type Task } from "./tasks.js";
 
 const TOKENS_A_TASK = 130;
 
 /** The tasks in a transcript of any length, each checked against it. */
 export async function extract(segments: readonly Segment[], reader: Reader): Promise<Task[]> {
   const parts = partsOf(linesOf(segments), reader.model.roomBytes);
-  const tasks: Task[] = [];
+  let tasks: Task[] = [];
   for (const [index, part] of parts.entries()) {
     reader.progress(index, parts.length);
-    tasks.push(...(await tasksIn(part, reader)));
+    tasks = joined(tasks, await tasksIn(part, reader));
   }
   return merged(tasks);
 }

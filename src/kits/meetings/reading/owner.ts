@@ -1,5 +1,6 @@
+import { hasName } from "../people/names.js";
 import { isFirstPerson, withoutHonorifics } from "../people/pronouns.js";
-import { mentions } from "../text/words.js";
+import { wordsOf } from "../text/words.js";
 import type { Claim } from "./questions.js";
 
 const anyOf = (...forms: string[]) => new RegExp(`(?<!\\p{L})(?:${forms.join("|")})(?!\\p{L})`, "iu");
@@ -12,6 +13,18 @@ const PROMISE = anyOf(
 );
 /** `Em sẽ làm` is "I will do it" or "you will do it", depending on who says it to whom. */
 const PROMISE_OR_ORDER = anyOf("(?:em|anh|chị) (?:sẽ|se|làm|lam|nhận|lo)|để (?:anh|chị)");
+/** Words that hand work to another, even beside a promise: "I'll need somebody to do it". */
+const REQUEST = anyOf(
+  "some(?:one|body)|any(?:one|body)|volunteers?|please|(?:need|want|like) you|(?:can|could|would|will) you",
+  "(?:ll|will|to) (?:ask|let)(?! \\w+ know)",
+  "ai đó|ai (?:làm|nhận)|(?:cần|tìm) người|nhờ|giao cho",
+);
+const PROMISED_CLAUSE = new RegExp(`${PROMISE.source}.*?(?=[,.;?!]| (?:and|but|và|còn) |$)`, "giu");
+const RECIPIENT = / (?:cho|với) .*/iu;
+/** In `để em Hoa làm`, the `em` is Hoa and not the speaker. */
+const HONORIFIC_OF_A_NAME = /(?<= )(?:em|anh|chị) (?=\p{Lu})/gu;
+/** Beside a promise, fewer words than this greet or thank a person, and give them nothing to do. */
+const FEWEST_WORDS_OF_A_TASK = 4;
 
 /** What the transcript shows of a claim. */
 export interface Evidence {
@@ -24,15 +37,35 @@ export interface Evidence {
 }
 
 /** The owner that the transcript bears out, as it names them. */
-export function ownerOf({ owner, quote }: Claim, { script, labels, speakers }: Evidence): string | null {
+export function ownerOf({ owner, quote: given }: Claim, { script, labels, speakers }: Evidence): string | null {
+  const quote = given.replace(HONORIFIC_OF_A_NAME, "");
   const speaker = speakers.length === 1 ? (speakers[0] ?? null) : null;
-  const isPromise = PROMISE.test(quote);
-  if (owner === null || (isFirstPerson(owner) && !labels.includes(owner))) return isPromise ? speaker : null;
+  const [isPromise, isRequest] = [PROMISE.test(quote), REQUEST.test(quote)];
+  if (owner === null) return isPromise && !isRequest ? speaker : null;
+  if (isFirstPerson(owner) && !labels.includes(owner)) return isPromise ? speaker : null;
 
   const name = withoutHonorifics(owner);
-  if (mentions(quote, name) || speakers.some((each) => mentions(each ?? "", name))) return owner;
+  const isQuoted = hasName(quote, name);
+  if (speakers.some((each) => hasName(each ?? "", name)) || (isRequest && isQuoted)) return owner;
+  if (isPromise && isQuoted) return hasTaskBesidePromise(quote, name) ? owner : null;
   // Whoever else a model names for "I'll do it" is a guess.
-  if (isPromise) return speaker;
-  if (speaker === null && PROMISE_OR_ORDER.test(quote)) return null;
-  return mentions(script, name) ? owner : null;
+  if (isPromise && (!isRequest || speaker === null)) return speaker;
+  if (speaker === null && PROMISE_OR_ORDER.test(quote)) {
+    return hasName(quote.replace(RECIPIENT, ""), name) ? owner : null;
+  }
+  return hasName(script, name) ? owner : null;
+}
+
+/** The label of the one who promised, if `owner` is a part of it. It tells `Lan` from `Lan Anh`. */
+export function labelOf(owner: string | null, quote: string, { speakers }: Evidence): string | null {
+  const [label = null] = speakers;
+  if (owner === null || label === null || speakers.length > 1) return null;
+  const name = withoutHonorifics(owner);
+  const isOwn = (PROMISE.test(quote) || PROMISE_OR_ORDER.test(quote)) && !hasName(quote, name);
+  return isOwn && hasName(label, name) ? label : null;
+}
+
+function hasTaskBesidePromise(quote: string, name: string): boolean {
+  const rest = quote.replace(PROMISED_CLAUSE, " ");
+  return hasName(rest, name) && wordsOf(rest).length >= FEWEST_WORDS_OF_A_TASK;
 }

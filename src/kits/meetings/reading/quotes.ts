@@ -1,4 +1,4 @@
-import { wordsOf } from "../text/words.js";
+import { fold, wordsOf } from "../text/words.js";
 import type { Line } from "./parts.js";
 import { LONGEST_QUOTE } from "./questions.js";
 
@@ -6,6 +6,7 @@ import { LONGEST_QUOTE } from "./questions.js";
 const FEWEST_WORDS = 3;
 /** The most words that an ellipsis in a quote may stand for. */
 const LONGEST_GAP = 40;
+const IN_FULL: Record<string, string> = { ll: "will", m: "am", re: "are", ve: "have" };
 const FILLERS = new Set(["um", "uh", "er", "erm", "mm", "hmm"]);
 
 /** A place where a quote was said: the index of its first line, and of its last. */
@@ -20,8 +21,9 @@ interface Word {
 }
 
 /**
- * Every place in these lines that has the quote's words in order. Case, accents, punctuation, fillers, stutters and
- * speakers' labels do not count, nor does another speaker's interjection. Any other difference does.
+ * Every place in these lines that has the quote's words in order. Case, accents, punctuation, contractions, fillers,
+ * stutters and speakers' labels do not count, nor does another speaker's interjection.
+ * Any other difference does.
  */
 export function findQuote(quote: string, lines: readonly Line[]): Span[] {
   const speakers = [...new Set(lines.flatMap(({ speaker }) => speaker ?? []))];
@@ -30,14 +32,20 @@ export function findQuote(quote: string, lines: readonly Line[]): Span[] {
   const unlabelled = speakers.reduce((text, speaker) => text.replaceAll(`${speaker}:`, " "), whole);
   const pieces = unlabelled
     .split(/\.{3}|…/)
-    .map((piece) => fluent(wordsOf(piece).map((text) => ({ text, line: 0 }))))
+    .map((piece) => fluent(spokenWords(piece).map((text) => ({ text, line: 0 }))))
     .filter((piece) => piece.length > 0);
   if (!pieces.some((piece) => piece.length >= FEWEST_WORDS)) return [];
 
-  const words = lines.flatMap(({ text }, line) => wordsOf(text).map((word) => ({ text: word, line })));
+  const words = lines.flatMap(({ text }, line) => spokenWords(text).map((word) => ({ text: word, line })));
   const ofEachSpeaker = speakers.map((speaker) => words.filter(({ line }) => lines[line]?.speaker === speaker));
   const spans = [words, ...ofEachSpeaker].flatMap((stream) => spansIn(fluent(stream), pieces));
   return [...new Map(spans.map((span) => [span.first, span])).values()].sort((a, b) => a.first - b.first);
+}
+
+/** Models often spell out what was said in short, as "I will" for "I'll". */
+function spokenWords(text: string): string[] {
+  const spelled = fold(text).replace(/['’](ll|m|re|ve)\b/g, (_, short: string) => ` ${IN_FULL[short]}`);
+  return wordsOf(spelled.replace(/(?<!ca|wo)n['’]t\b/g, " not").replace(/\bgonna\b/g, "going to"));
 }
 
 /** A repeated word is dropped only within a line, because a quote may start at the next. */

@@ -1,4 +1,3 @@
-/** Scripts that put no spaces between words are compared a character at a time. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu;
 
 /** The text in lower case and without accents. */
@@ -6,10 +5,14 @@ export function fold(text: string): string {
   return text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replace(/[đð]/g, "d");
 }
 
+/** The text with spaces round each character of a script that puts none between its words. */
+export function spaced(text: string): string {
+  return text.replace(UNSPACED, " $& ");
+}
+
 /** The folded words of a text. An apostrophe does not end a word, and is left out. */
 export function wordsOf(text: string): string[] {
-  const spaced = fold(text).replace(/['’ʼ]/g, "").replace(UNSPACED, " $& ");
-  return spaced.match(/[\p{L}\p{N}]+/gu) ?? [];
+  return spaced(fold(text).replace(/['’ʼ]/g, "")).match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
 /** Whether the text holds the phrase as whole words, regardless of case, accents and punctuation. */

@@ -35,7 +35,7 @@ export function readPlainText(texts: readonly string[]): Segment[] {
   const segments: Segment[] = [];
   let start: number | null = null;
   let speaker: string | null = null;
-  /** A name on a line of its own holds until the next name. A label holds only for its paragraph. */
+  /** A name on a line of its own holds until the next name. A label holds only for the lines that carry on from it. */
   let isUnderHeading = false;
 
   for (const { time, name, rest } of lines) {
@@ -45,10 +45,16 @@ export function readPlainText(texts: readonly string[]): Segment[] {
     const text = labelled?.rest ?? rest;
     const named = name ?? labelled?.label;
     if (named !== undefined) [speaker, isUnderHeading] = [named, text === ""];
-    else if (!isUnderHeading && (text === "" || time !== undefined)) speaker = null;
+    else if (!isUnderHeading && (time !== undefined || !carriesOn(text, segments.at(-1)))) speaker = null;
     if (text !== "") segments.push({ start, end: null, speaker, text });
   }
   return segments;
+}
+
+/** A new sentence on a line of its own may be anyone's, as "I'll do it." after "Ann: Who will book the room?" is. */
+function carriesOn(text: string, before: Segment | undefined): boolean {
+  const isNewSentence = /[.!?…]["”]?$/.test(before?.text ?? "") && /^\p{Lu}/u.test(text);
+  return text !== "" && !isNewSentence;
 }
 
 function readLine(text: string): Line {
