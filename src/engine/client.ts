@@ -11,7 +11,7 @@ import type { Page, Run, RunDetails, RunId, RunStatus } from "./run.js";
 import type { Schedules } from "./schedules.js";
 
 declare module "../pipeline/context.js" {
-  interface StepContext<Data, File> {
+  interface RunContext<Data, File> {
     /** The app that runs this step: for reading a kit's tables, or submitting other runs under a key. */
     readonly app: Client;
   }

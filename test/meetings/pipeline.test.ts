@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { Rejection } from "../../src/index.js";
 import { meetings, trello } from "../../src/kits/meetings/index.js";
 import { MINUTE } from "../support/fake-clock.js";
 import { startTrello } from "../support/fakes/trello.js";
@@ -64,6 +65,32 @@ describe.each(setups)("a meeting on $name", (setup) => {
     expect(await app.result(failed.id)).toMatchObject({ duplicate: true });
     expect([model.asked.length, board.cards.length, messages.length]).toEqual([2, 3, 1]);
   });
+
+  test("a run that takes over tells only the channels that have not been told", async () => {
+    let isBlocked = true;
+    const told = [];
+    function ops(message) {
+      if (isBlocked) throw new Rejection("blocked", "The bot was blocked.");
+      told.push(message);
+    }
+    const { run, messages } = await office({
+      setup,
+      options: { notify: ["team", "ops"] },
+      config: { channels: { ops } },
+    });
+    expect((await run()).error).toMatchObject({ step: "notify" });
+    isBlocked = false;
+    expect([(await run()).status, messages.length, told.length]).toEqual(["succeeded", 1, 1]);
+  });
+});
+
+test("a rerun looks for the card whose reply its run had lost", async () => {
+  const { app, run, board } = await office();
+  board.afterCreate = () => (board.cards.length === 2 ? [401, "invalid token"] : undefined);
+  const { id } = await run();
+  await app.rerun(id);
+  await app.result(id);
+  expect(board.cards).toHaveLength(3);
 });
 
 test.each(["summarize", "assign"])("a run left with no worker in %s does not hold up a later one", async (step) => {

@@ -30,15 +30,16 @@ export async function assignItem(context: Context, teams: Teams, place: ItemPlac
 }
 
 function makeCard({ app, runId, signal, once }: Context, tracker: Tracker, card: NewCard, place: ItemPlace) {
+  let hasLooked = false;
   async function find() {
     const found = await tracker.find(card.marker, { signal });
+    hasLooked = true;
     return found ? checkedCard(found, "find") : undefined;
   }
   async function create() {
-    // `once` knows of this run's tries alone. Another run of the same file may have made the card before it failed.
+    // `once` knows nothing of another run's tries, nor of this one's before a rerun.
     const before = await app.store.transaction((tx) => changeItem(tx, place, {}, { tried_by: runId }));
-    const wasTriedByAnother = (before?.triedBy ?? runId) !== runId;
-    const made = wasTriedByAnother ? await find() : undefined;
+    const made = before?.triedBy && !hasLooked ? await find() : undefined;
     signal.throwIfAborted();
     return made ?? checkedCard(await tracker.create(card, { signal }), "create");
   }

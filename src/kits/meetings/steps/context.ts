@@ -1,4 +1,4 @@
-import type { RunFile, StepContext } from "../../../index.js";
+import type { RunContext, RunFile, StepContext } from "../../../index.js";
 import { Model } from "../model/model.js";
 import { endpointOf } from "../model/options.js";
 import type { Settings } from "../options.js";
@@ -21,7 +21,7 @@ export type Heard = MeetingInput & Normalized & Transcribed;
 export type Context<Added = unknown> = StepContext<Heard & Added, RunFile>;
 
 /** The run's meeting, which it alone may now work on. A dry run has one of its own, which is never stored. */
-export async function meetingOf({ app, runId, pipeline, data }: Context): Promise<Claim> {
+export async function meetingOf({ app, runId, pipeline, data }: RunContext<Heard>): Promise<Claim> {
   if (data.dryRun) return { id: runId, state: "new", isOwn: true };
   return claim({ app, runId, pipeline, hash: data.recording.hash });
 }

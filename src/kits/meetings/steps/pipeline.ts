@@ -5,7 +5,7 @@ import { type RecordingSteps, recordingInput } from "../recording/index.js";
 import type { MeetingResult } from "../result.js";
 import { noSuchTeam } from "../teams.js";
 import { assignItem } from "./assign.js";
-import { type Context, type MeetingInput, meetingOf } from "./context.js";
+import { type MeetingInput, meetingOf } from "./context.js";
 import { notifyStep } from "./notify.js";
 import { extractStep, summarizeStep } from "./read.js";
 
@@ -23,7 +23,7 @@ export function meetingPipeline(settings: Settings, recording: RecordingSteps, r
 
   const whole = pipeline(name, { input, file: "required", retention })
     .append(recording.normalize)
-    .append(recording.transcribe(async (context) => (await meetingOf(context as Context)).state === "new"))
+    .append(recording.transcribe(async (context) => (await meetingOf(context)).state === "new"))
     .step("summarize", reading, (context) => summarizeStep(context, settings))
     .step("extract", reading, (context) => extractStep(context, settings))
     .each(

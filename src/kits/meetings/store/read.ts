@@ -43,6 +43,12 @@ export async function readItem(store: Database, id: string, number: number) {
   return row && { item: JSON.parse(row.item) as MeetingItem, answeredBy: row.answered_by, triedBy: row.tried_by };
 }
 
+/** The channels that have had a meeting's summary. */
+export async function readTold(store: Database, id: string): Promise<string[]> {
+  const rows = store.db<Tables>().selectFrom("meeting_channels").select("channel").where("meeting_id", "=", id);
+  return (await rows.execute()).map(({ channel }) => channel);
+}
+
 /** Meetings, newest first. Ids sort by time. */
 export async function listMeetings(
   store: Database,

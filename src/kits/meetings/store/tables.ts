@@ -35,6 +35,8 @@ export interface ItemRow {
 export interface Tables {
   meetings: MeetingRow;
   meeting_items: ItemRow;
+  /** The channels that have had a meeting's summary. */
+  meeting_channels: { meeting_id: string; channel: string };
   meeting_runs: { meeting_id: string; run_id: string };
 }
 
@@ -55,6 +57,8 @@ export const migrations: readonly Migration[] = [
       "create index meeting_items_by_status on meeting_items (status, due)",
       `create table meeting_runs (
         meeting_id ${key} not null, run_id ${key} not null, primary key (meeting_id, run_id))`,
+      `create table meeting_channels (
+        meeting_id ${key} not null, channel ${key} not null, primary key (meeting_id, channel))`,
     ];
     for (const statement of statements) await sql.raw(statement).execute(tx.db());
   },

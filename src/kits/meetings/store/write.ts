@@ -20,6 +20,12 @@ export async function saveMinutes(tx: Transaction, minutes: Minutes, segments: r
   }
 }
 
+/** Records that a channel has had the meeting's summary. */
+export async function markTold(tx: Transaction, id: string, channel: string): Promise<void> {
+  const insert = tx.db<Tables>().insertInto("meeting_channels").values({ meeting_id: id, channel });
+  await insert.onConflict((conflict) => conflict.doNothing()).execute();
+}
+
 /** Records that the meeting's team has been told. */
 export async function markDone(tx: Transaction, id: string): Promise<void> {
   await tx.db<Tables>().updateTable("meetings").set({ state: "done" }).where("id", "=", id).execute();
@@ -51,6 +57,7 @@ export async function erase(tx: StoreTransaction, id: string): Promise<void> {
   const db = tx.db<Tables>();
   await db.deleteFrom("meetings").where("id", "=", id).execute();
   await db.deleteFrom("meeting_items").where("meeting_id", "=", id).execute();
+  await db.deleteFrom("meeting_channels").where("meeting_id", "=", id).execute();
   const runs = await db.deleteFrom("meeting_runs").where("meeting_id", "=", id).returning("run_id").execute();
   await tx.eraseRuns(runs.map(({ run_id }) => run_id));
 }
