@@ -3,13 +3,22 @@ import { project } from "../cli/cli.js";
 import { startModel } from "../support/fakes/model.js";
 import { TASKS, VTT } from "./office.js";
 
+test("doctor gives a missing model as a notice with no config, and as a failure with one", async () => {
+  const site = project({
+    "own.mjs": 'import { meetings } from "millrace/meetings"; export default { pipelines: [meetings()] };',
+  });
+  const findingOf = async (flags, code) =>
+    (await site.json(["doctor", ...flags], { code }))[0].checks.find(({ name }) => name === "language model");
+  const failure = await findingOf(["--config", "own.mjs"], 1);
+  expect(failure).toMatchObject({ ok: false, detail: expect.stringContaining("Set MILLRACE_LLM_URL") });
+  expect(await findingOf([], 0)).toEqual({ ...failure, ok: true, notice: true });
+});
+
 test("with no config and no server: not-configured, the fix, the minutes and an answer", async () => {
   const site = project({ "hop 2026-03-09.vtt": VTT });
   const run = ["run", "meetings", "hop 2026-03-09.vtt"];
   const [{ id, error }] = await site.json(run, { code: 1 });
   expect(error).toMatchObject({ code: "not-configured", step: "summarize" });
-  const [report] = await site.json(["doctor"], { code: 1 });
-  expect(report.checks).toContainEqual({ name: "language model", ok: false, detail: error.message });
 
   const env = { MILLRACE_LLM_URL: (await startModel({ tasks: TASKS })).options.url };
   expect(await site.json(run, { env })).toMatchObject([{ result: { id, date: "2026-03-09", items: { length: 4 } } }]);

@@ -6,17 +6,32 @@ import { manifest } from "../package.js";
 import { columns } from "../terminal/table.js";
 import { shortPath } from "../terminal/text.js";
 
+/** A check's outcome. A notice is about something that this site may never need, and so counts as ok. */
+type Finding = Check & { notice?: true };
+
+/** What only the built-in config's meetings need, and the variables that show a user means to set each up. */
+const FOR_MEETINGS = new Map([
+  ["ffmpeg", []],
+  ["transcriber", ["MILLRACE_SPEECH_URL", "MILLRACE_SPEECH_MODEL"]],
+  ["language model", ["MILLRACE_LLM_URL", "MILLRACE_LLM_MODEL"]],
+]);
+
 /** Adds `doctor`. */
 export function addDoctor(program: Command, cli: Invocation): void {
   program
     .command("doctor")
     .description("check the config and try each connection, changing nothing")
     .action(async () => {
-      const checks = [checkNode(), ...(await checkSite(cli))];
+      const checks: Finding[] = [checkNode(), ...(await checkSite(cli))];
       const ok = checks.every((check) => check.ok);
-      cli.print({ ok, checks }, columns(checks.map((check) => [check.ok ? "ok" : "FAILED", check.name, check.detail])));
+      cli.print({ ok, checks }, columns(checks.map((check) => [verdictOf(check), check.name, check.detail])));
       if (!ok) cli.fail();
     });
+}
+
+function verdictOf({ ok, notice }: Finding): string {
+  if (notice) return "notice";
+  return ok ? "ok" : "FAILED";
 }
 
 function checkNode(): Check {
@@ -26,15 +41,22 @@ function checkNode(): Check {
   return { name: "node", ok, detail: ok ? node : `${node} is too old. Install Node.js ${oldest} or later.` };
 }
 
-async function checkSite(cli: Invocation): Promise<Check[]> {
+async function checkSite(cli: Invocation): Promise<Finding[]> {
   try {
     const [{ file }, settings] = [await cli.config(), await cli.settings()];
     const { diagnose } = await import("../../app/checks.js");
     const pipelines = settings.pipelines.map(({ name }) => name).join(", ") || "none";
     const detail = `${file ? shortPath(file) : "the built-in one"}; pipelines: ${pipelines}`;
-    return [{ name: "config", ok: true, detail }, ...(await diagnose(settings))];
+    const checks = await diagnose(settings);
+    return [{ name: "config", ok: true, detail }, ...(file ? checks : checks.map(excused))];
   } catch (error) {
     if (!hasCode(error, "invalid-config")) throw error;
     return [{ name: "config", ok: false, detail: error.message }];
   }
+}
+
+/** With no config file, someone who only reads documents has nothing to mend. */
+function excused(check: Check): Finding {
+  const isUnasked = FOR_MEETINGS.get(check.name)?.every((variable) => !process.env[variable]);
+  return !check.ok && isUnasked ? { ...check, ok: true, notice: true } : check;
 }
