@@ -1,4 +1,5 @@
 import { afterEach, expect, test, vi } from "vitest";
+import { endpointOf, modelSettings } from "../../src/kits/meetings/model/options.js";
 import { HOUR } from "../support/fake-clock.js";
 import { completion, modelError } from "../support/fakes/model.js";
 import { voicedWav, wavOf } from "../support/fakes/speech.js";
@@ -122,10 +123,10 @@ test("fields that a server refuses are replaced or left out", async () => {
 });
 
 test.each([
-  ["not-configured", { key: "sk-wrong-secret" }, { key: "sk-right" }, "provided: *** Check MILLRACE_LLM_KEY"],
+  ["not-configured", { key: "sk-wrong-secret" }, { key: "sk-right" }, "answered 401. Check MILLRACE_LLM_KEY"],
   ["not-configured", { name: "other" }, {}, "MILLRACE_LLM_MODEL"],
   ["not-configured", { name: undefined }, { models: ["a", "b"] }, "It has: a, b."],
-  ["model-quota", {}, { fault: () => modelError(429, "Pay up", { code: "insufficient_quota" }) }, "Pay up"],
+  ["quota-spent", {}, { fault: () => modelError(429, "Pay up", { code: "insufficient_quota" }) }, "Pay up"],
   ["model-refused", {}, { fault: () => completion(null, { message: { refusal: "I cannot." } }) }, "I cannot."],
   ["model-context", {}, { contextTokens: 50 }, "too small a context"],
 ])("a lasting fault fails at once as %s", async (code, setting, script, message) => {
@@ -153,4 +154,11 @@ test("an item whose quote was never said is not filed", async () => {
   const doubted = { status: "unclear", doubt: "quote-not-found", at: null, due: null };
   expect((await result()).items.at(-1)).toMatchObject({ title: "Chuyển tiền", ...doubted });
   expect(board.cards).toHaveLength(3);
+});
+
+test("the config's key goes to no other server that the environment names", () => {
+  const keyFor = (url, other) => endpointOf(modelSettings({ url, key: "sk-own" }), { MILLRACE_LLM_URL: other }).key;
+  expect(keyFor("https://llm.test/v1", "http://localhost:8080/v1")).toBeUndefined();
+  expect(keyFor("https://llm.test/v1", "https://llm.test/v2")).toBe("sk-own");
+  expect(keyFor(undefined, "http://localhost:8080/v1")).toBe("sk-own");
 });

@@ -1,5 +1,5 @@
 import { checkName, configError, shown, suggest } from "../../index.js";
-import { notConfigured } from "./model/options.js";
+import { notConfigured } from "./not-configured.js";
 import { type Person, peopleFrom, type Roster } from "./people/roster.js";
 import { checkTracker, type Tracker } from "./trackers/tracker.js";
 

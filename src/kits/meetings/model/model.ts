@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { type JsonObject, Rejection } from "../../../index.js";
 import { excerpt } from "../net/call.js";
+import { notConfigured } from "../not-configured.js";
 import { readAnswer } from "./answer.js";
 import { adapted, bodyOf, COMMON_DIALECT, type Prompt } from "./dialect.js";
-import { type Endpoint, notConfigured } from "./options.js";
+import type { Endpoint } from "./options.js";
 import { failureOf, modelName, Overlong, request } from "./server.js";
 
 /** A model that has gone wrong at temperature 0 would only go the same way again. */

@@ -4,12 +4,12 @@ import {
   configError,
   type Duration,
   type JsonObject,
-  Rejection,
   shown,
   toMilliseconds,
 } from "../../../index.js";
 import type { Service } from "../net/call.js";
 import { isPlainHttpUrl } from "../net/urls.js";
+import { notConfigured } from "../not-configured.js";
 
 const SMALLEST_CONTEXT = 2048;
 const URL_ADVICE = "an address with no password in it, such as http://localhost:11434/v1";
@@ -67,7 +67,6 @@ export function modelSettings(options: ModelOptions = {}, place = "model"): Mode
 export function endpointOf(settings: ModelSettings, env = process.env): Endpoint {
   const url = env.MILLRACE_LLM_URL?.trim() || settings.url;
   const name = env.MILLRACE_LLM_MODEL?.trim() || settings.name;
-  const key = (env.MILLRACE_LLM_KEY || settings.key)?.trim();
   if (!url) {
     throw notConfigured(
       "No language model is set. Set MILLRACE_LLM_URL to an OpenAI-compatible server, such as " +
@@ -76,14 +75,12 @@ export function endpointOf(settings: ModelSettings, env = process.env): Endpoint
     );
   }
   if (!isPlainHttpUrl(url)) throw notConfigured(`MILLRACE_LLM_URL must be ${URL_ADVICE}.`);
-  if (key && /[^ -~]/.test(key)) throw notConfigured("MILLRACE_LLM_KEY (or model.key) holds more than a key.");
   const { origin, pathname } = new URL(url);
+  // The config's key is meant for the config's server alone.
+  const ownKey = new URL(settings.url || url).origin === origin ? settings.key : undefined;
+  const key = (env.MILLRACE_LLM_KEY || ownKey)?.trim();
+  if (key && /[^ -~]/.test(key)) throw notConfigured("MILLRACE_LLM_KEY (or model.key) holds more than a key.");
   const service = { name: `The language model at ${origin}${pathname}`, timeoutMs: settings.timeoutMs, secrets: [key] };
   const base = url.replace(/\/chat\/completions\/?(?=\?|$)/, "");
   return { ...settings, url: pathname === "/" ? `${origin}/v1` : base, name, key, service };
-}
-
-/** The failure of a step that lacks a setting. A retry after the fix resumes there. */
-export function notConfigured(fix: string): Rejection {
-  return new Rejection("not-configured", fix);
 }

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { errorOfReply, Rejection, shown, suggest } from "../../../index.js";
-import { call, excerpt, type Reply } from "../net/call.js";
+import { call, type Reply } from "../net/call.js";
+import { authorization, complaintOf, isQuotaSpent } from "../net/openai.js";
 import { urlUnder } from "../net/urls.js";
-import { type Endpoint, notConfigured } from "./options.js";
+import { notConfigured } from "../not-configured.js";
+import type { Endpoint } from "./options.js";
 
 const modelList = z.object({ data: z.array(z.object({ id: z.string() })) });
 
@@ -20,7 +22,7 @@ export class Overlong extends Rejection {
 export function request(endpoint: Endpoint, path: string, body?: object, signal?: AbortSignal): Promise<Reply> {
   const headers = {
     ...(body && { "content-type": "application/json" }),
-    ...(endpoint.key && { authorization: `Bearer ${endpoint.key}` }),
+    ...authorization(endpoint.key),
   };
   const init = { method: body ? "POST" : "GET", headers, body: body && JSON.stringify(body), signal };
   return call(endpoint.service, urlUnder(endpoint.url, path), init);
@@ -28,9 +30,7 @@ export function request(endpoint: Endpoint, path: string, body?: object, signal?
 
 /** What to throw for a reply that is not a success. */
 export function failureOf(endpoint: Endpoint, reply: Reply): Error {
-  const { error } = (reply.json ?? {}) as { error?: { message?: unknown } };
-  const reason = excerpt(endpoint.service, typeof error?.message === "string" ? error.message : reply.text);
-  const said = `${endpoint.service.name} answered ${reply.status}: ${reason}`;
+  const said = complaintOf(endpoint.service, reply);
   if (reply.status === 413 || /exceed_context_size|context_length_exceeded|maximum context length/.test(reply.text)) {
     return new Overlong(endpoint);
   }
@@ -38,7 +38,7 @@ export function failureOf(endpoint: Endpoint, reply: Reply): Error {
   if (reply.status === 404) {
     return notConfigured(`${said} Check MILLRACE_LLM_URL and MILLRACE_LLM_MODEL (or model.url and model.name).`);
   }
-  if (reply.text.includes("insufficient_quota")) return new Rejection("model-quota", said);
+  if (isQuotaSpent(reply)) return new Rejection("quota-spent", `${said} Add credit, then retry.`);
   return errorOfReply(reply, said);
 }
 

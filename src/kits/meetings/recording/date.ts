@@ -1,3 +1,4 @@
+import { dayIn } from "../due/zone.js";
 import { isTimeZone, type RecordingInput } from "./input.js";
 import type { DateSource } from "./recording.js";
 
@@ -64,10 +65,7 @@ function dayOf(time: string | undefined, timeZone: string): string | undefined {
   const [, year, month, day] = /^(\d{4})-(\d\d)-(\d\d)/.exec(time ?? "") ?? [];
   if (time === undefined || !/:\d\d(?:\.\d+)? ?(?:Z|[+-]\d\d:?\d\d)$/i.test(time)) return realDay(year, month, day);
   const instant = Date.parse(time);
-  if (Number.isNaN(instant)) return undefined;
-  const parts = new Intl.DateTimeFormat("en", { timeZone }).formatToParts(instant);
-  const field = (name: string) => parts.find(({ type }) => type === name)?.value;
-  return realDay(field("year"), field("month"), field("day"));
+  return Number.isNaN(instant) ? undefined : dayIn(timeZone, instant);
 }
 
 /** The days that a file's name may mean: two for `03-04-2026`, and otherwise one or none. */

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
 import { Rejection } from "../../../index.js";
+import { notConfigured } from "../not-configured.js";
 import { RATE } from "../speech/wav.js";
 import type { Container } from "./detect.js";
 
@@ -100,7 +101,7 @@ async function* run(program: string, args: string[], signal: AbortSignal, media?
     if (child.pid !== undefined) throw error;
     const failure: NodeJS.ErrnoException = await closed.then(undefined, (cause) => cause);
     const isMissing = failure.code === "ENOENT" || failure.code === "EACCES";
-    throw isMissing ? new Rejection("not-configured", INSTALL) : failure;
+    throw isMissing ? notConfigured(INSTALL) : failure;
   } finally {
     child.kill("SIGKILL");
   }

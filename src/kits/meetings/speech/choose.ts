@@ -1,4 +1,5 @@
-import { checkOptions, configError } from "../../../index.js";
+import { checkChoice, checkCount, checkOptions, configError } from "../../../index.js";
+import { isPlainHttpUrl } from "../net/urls.js";
 import { serverEngine } from "./server.js";
 import type { LocalTranscriber, ServerTranscriber, SpeechEngine, Transcriber } from "./transcriber.js";
 import { whisperEngine } from "./whisper/engine.js";
@@ -40,18 +41,13 @@ function checked(option: Fields, place: string): Fields {
     url === undefined ? (isServer ? [] : (["key", "concurrency"] as const)) : (["dtype", "cacheDir"] as const);
   const stray = foreign.find((name) => option[name] !== undefined);
   if (stray) throw mistake(stray, isServer ? "this is for a local model. Remove it, or the url." : "this needs a url.");
-  if (dtype !== undefined && !DTYPES.includes(dtype)) {
-    throw mistake("dtype", `expected one of ${DTYPES.join(", ")}, not ${JSON.stringify(dtype)}.`);
-  }
-  if (!Number.isInteger(concurrency) || concurrency < 1) {
-    throw mistake("concurrency", `expected a whole number of 1 or more, not ${JSON.stringify(concurrency)}.`);
-  }
+  if (dtype !== undefined) checkChoice(dtype, DTYPES, `${place}.dtype`);
+  checkCount(concurrency, `${place}.concurrency`);
   return { ...option, url: url === undefined ? undefined : checkedUrl(url, `${place}.url`) };
 }
 
 /** The address is not shown, since a wrong one may hold a password. */
 function checkedUrl(url: string, place: string): string {
-  const parsed = URL.canParse(url) ? new URL(url) : undefined;
-  if (parsed && /^https?:$/.test(parsed.protocol) && !parsed.username && !parsed.password) return url;
+  if (isPlainHttpUrl(url)) return url;
   throw configError(place, 'expected an address such as "https://api.openai.com/v1", with no user or password in it.');
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { errorOfReply, RetryAfter } from "../../../index.js";
-import { notConfigured } from "../model/options.js";
 import { call, excerpt } from "../net/call.js";
 import { urlUnder } from "../net/urls.js";
+import { notConfigured } from "../not-configured.js";
 
 const TIMEOUT_MS = 60_000;
 const PAGE_SIZE = 1000;

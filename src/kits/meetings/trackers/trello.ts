@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { checkOptions, configError, shown, suggest } from "../../../index.js";
-import { notConfigured } from "../model/options.js";
 import { isPlainHttpUrl } from "../net/urls.js";
+import { notConfigured } from "../not-configured.js";
+import { isSameFullName } from "../people/names.js";
 import type { Person } from "../people/roster.js";
-import { fold, likeness, shortened } from "../text/words.js";
+import { fold, shortened } from "../text/words.js";
 import { markdownText } from "../writing/markdown-text.js";
 import type { NewCard, Tracker } from "./tracker.js";
 import { TrelloApi } from "./trello-api.js";
@@ -92,7 +93,7 @@ function descriptionOf({ description, marker }: NewCard): string {
 function memberFor({ name, account }: Person, board: z.infer<typeof members>): string | undefined {
   const wanted = account?.replace(/^@/, "").toLowerCase();
   const found = board.filter(({ id, username, fullName }) =>
-    wanted ? [id, username?.toLowerCase()].includes(wanted) : likeness(fullName ?? "", name) === 1,
+    wanted ? [id, username?.toLowerCase()].includes(wanted) : isSameFullName(fullName ?? "", name),
   );
   return found.length === 1 ? found[0]?.id : undefined;
 }

@@ -1,4 +1,5 @@
 import { outboundFetch, Rejection } from "../../../../index.js";
+import { notConfigured } from "../../not-configured.js";
 import { withDeadline } from "../deadline.js";
 import {
   EngineFault,
@@ -74,7 +75,7 @@ function speechOf(reply: Reply): EngineSpeech {
   if ("speech" in reply) return reply.speech;
   switch (reply.trouble) {
     case "library":
-      throw new Rejection("not-configured", reply.message);
+      throw notConfigured(reply.message);
     case "unusable":
       throw unusable(reply.message);
     case "language":

@@ -54,7 +54,7 @@ export async function loadWhisper(model: Model): Promise<Whisper> {
 
   const load = (source: string) =>
     pipeline("automatic-speech-recognition", source, { dtype: model.dtype, session_options: SESSION });
-  // From its folder, a cached model loads without a word to the hub. Large weights have more files, which may be missing.
+  // From its folder, a cached model loads without a word to the hub.
   const cached = model.source !== model.folder && missingFiles(model).length === 0;
   try {
     const whisper = await (cached ? load(model.folder).catch(() => load(model.source)) : load(model.source));

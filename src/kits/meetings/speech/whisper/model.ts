@@ -1,8 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import path from "node:path";
-import { Rejection } from "../../../../index.js";
+import type { Rejection } from "../../../../index.js";
+import { parseJson } from "../../net/call.js";
+import { notConfigured } from "../../not-configured.js";
 import type { LocalTranscriber } from "../transcriber.js";
 
 /** The smallest Whisper that is near the best in Vietnamese. */
@@ -57,8 +59,20 @@ export function locateModel(options: LocalTranscriber): Model {
 /** Those of a model's files that are not in its folder. */
 export function missingFiles({ folder, dtype }: Pick<Model, "folder" | "dtype">): string[] {
   const settings = ["config", "generation_config", "preprocessor_config", "tokenizer", "tokenizer_config"];
-  const weights = ["encoder_model", "decoder_model_merged"].map((name) => `onnx/${name}${SUFFIXES[dtype]}.onnx`);
+  const graphs = ["encoder_model", "decoder_model_merged"].map((name) => `${name}${SUFFIXES[dtype]}.onnx`);
+  const weights = [...graphs, ...dataFiles(folder, graphs)].map((name) => `onnx/${name}`);
   return [...weights, ...settings.map((name) => `${name}.json`)].filter((file) => !existsSync(path.join(folder, file)));
+}
+
+/** Weights of over 2 GB, as the default model's encoder has, lie in files of their own, which its config counts. */
+function dataFiles(folder: string, graphs: readonly string[]): string[] {
+  const file = path.join(folder, "config.json");
+  const config = Object(existsSync(file) ? parseJson(readFileSync(file, "utf8")) : undefined);
+  const counts = config["transformers.js_config"]?.use_external_data_format;
+  return graphs.flatMap((graph) => {
+    const length = Number(typeof counts === "object" ? counts?.[graph] : counts);
+    return Array.from({ length }, (_, index) => `${graph}_data${index > 0 ? `_${index}` : ""}`);
+  });
 }
 
 /** The rejection for a model that cannot be had or loaded, with the ways out. */
@@ -66,7 +80,7 @@ export function unusable(problem: string): Rejection {
   const fix =
     "Set MILLRACE_SPEECH_MODEL, or the transcriber's model, to a Whisper model in ONNX format: " +
     "a name on the hub, such as Xenova/whisper-tiny, or a folder.";
-  return new Rejection("not-configured", `${problem} ${fix} ${OR_A_SERVER}`);
+  return notConfigured(`${problem} ${fix} ${OR_A_SERVER}`);
 }
 
 /** It may be beside Millrace, or, where Millrace is installed globally, in the project. Node would cache a miss. */
@@ -78,5 +92,5 @@ function findLibrary(): string {
   const found = folders.map((folder) => path.resolve(folder, LIBRARY)).find((at) => existsSync(`${at}/package.json`));
   if (found) return found;
   const install = `For Whisper on this machine, run "npm install --ignore-scripts ${LIBRARY}@4".`;
-  throw new Rejection("not-configured", `There is no speech engine. ${install} ${OR_A_SERVER}`);
+  throw notConfigured(`There is no speech engine. ${install} ${OR_A_SERVER}`);
 }
