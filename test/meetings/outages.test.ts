@@ -86,15 +86,11 @@ test("an outage ends the run only after 24 hours", async () => {
 });
 
 test("Trello's rate limit is waited out", async () => {
-  const tasks = range(40).map((n) => ({
-    title: `Call client ${n}`,
-    quote: `Lan calls client ${n} soon.`,
-    owner: "Lan",
-  }));
-  const { app, submit, board } = await office({ script: { tasks } });
-  const { status } = await passTime(app, await submit(tasks.map(({ quote }) => quote).join("\n")));
+  const { app, submit, board } = await office();
+  board.afterCreate = board.useUpRate;
+  const { status } = await passTime(app, await submit());
   expect(board.requests.some((request) => request.status === 429)).toBe(true);
-  expect([status, titlesOn(board)]).toEqual(["succeeded", tasks.map(({ title }) => title)]);
+  expect([status, titlesOn(board)]).toEqual(["succeeded", TITLES]);
 });
 
 test("a marker is found on an archived card, in another list, on any page of a large board", async () => {

@@ -2,6 +2,7 @@ import { mkdir, readFile, symlink, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { recordingSteps } from "../../../src/kits/meetings/recording/index.js";
+import { missingFiles } from "../../../src/kits/meetings/speech/whisper/model.js";
 import { localServer, voicedWav } from "../../support/fakes/speech.js";
 import { tempFolder } from "../../support/folders.js";
 import { submit, waitingOn } from "../../support/runs.js";
@@ -40,21 +41,23 @@ describe("real Whisper", { timeout: 600_000 }, () => {
   }
 
   real(
-    "the English clips have a word error rate under 15%, also as m4a and in an mp4",
+    "each English clip has a word error rate under 15%, also as m4a and in an mp4",
     async ({ annotate }) => {
       const { hear } = await startListening();
-      const reference = (await Promise.all(ENGLISH.map(referenceOf))).join(" ");
       const forms = {
-        "as they are": (clip) => clip,
+        "as it is": (clip) => clip,
         m4a: (clip) => ffmpeg("a.m4a", "-i", clip),
         mp4: (clip) => ffmpeg("a.mp4", ...generated("color=s=32x32:r=1:d=9"), "-i", clip),
       };
       for (const [form, convert] of Object.entries(forms)) {
         const runs = await Promise.all(ENGLISH.map((clip) => hear(convert(clip))));
         expect(runs.map(({ result, error }) => result?.language ?? error)).toEqual(["en", "en", "en"]);
-        const rate = wordErrorRate(reference, runs.map(({ result }) => textOf(result)).join(" "));
-        await annotate(`${form}: ${(100 * rate).toFixed(1)}%`);
-        expect(rate, form).toBeLessThan(0.15);
+        for (const [index, clip] of ENGLISH.entries()) {
+          const rate = wordErrorRate(await referenceOf(clip), textOf(runs[index].result));
+          const finding = `${path.basename(clip)}, ${form}: ${(100 * rate).toFixed(1)}%`;
+          await annotate(finding);
+          expect.soft(rate, finding).toBeLessThan(0.15);
+        }
       }
     },
     { needsClips: true },
@@ -134,6 +137,17 @@ describe("real Whisper", { timeout: 600_000 }, () => {
     });
     await expect(doctor()).rejects.toThrow(/does not serve .*MILLRACE_SPEECH_MODEL/);
   });
+});
+
+test("a folder without the file that holds a large encoder's weights is not taken for a model", async () => {
+  const folder = tempFolder();
+  const model = { folder, dtype: "fp32" };
+  await mkdir(path.join(folder, "onnx"));
+  for (const file of missingFiles(model)) await writeFile(path.join(folder, file), "");
+  expect(missingFiles(model)).toEqual([]);
+  const config = { "transformers.js_config": { use_external_data_format: { "encoder_model.onnx": true } } };
+  await writeFile(path.join(folder, "config.json"), JSON.stringify(config));
+  expect(missingFiles(model)).toEqual(["onnx/encoder_model.onnx_data"]);
 });
 
 test.skipIf(!hasFfmpeg)(

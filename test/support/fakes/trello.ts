@@ -27,6 +27,9 @@ export async function startTrello({ members = [], now = Date.now, longestListing
     return fake.cards.at(-1);
   };
 
+  /** As another program with the same token may, it uses up what Trello allows for the next 10 s. */
+  fake.useUpRate = () => void arrivals.push(...Array(100).fill(now()));
+
   async function create({ idMembers = "", idLabels = "", ...fields }) {
     const ids = { idMembers: idMembers.split(",").filter(Boolean), idLabels: idLabels.split(",").filter(Boolean) };
     const has = (things) => (id) => things.some((thing) => thing.id === id);
