@@ -68,6 +68,27 @@ describe("the finder", () => {
     expect(found).toMatchObject({ step: "b", perSecond: null, advice: null });
   });
 
+  test("names the right step of a burst before another process has recorded any times", () => {
+    const untimed = (name, waiting, oldestMs, more) => full(name, null, 1, waiting, { oldestMs, busy: 0, ...more });
+    const [first, last] = [untimed("first", 85, 1500), calm("last", null, 1)];
+    expect(findBottleneck([first, untimed("middle", 12, 1200), last], 0).step).toBe("middle");
+    expect(findBottleneck([first, untimed("middle", 1, 5), last], 0).step).toBe("first");
+    const limited = untimed("middle", 12, 1200, { rateLimit: { max: 2, perMs: 1000 }, rateUses: 2 });
+    expect(findBottleneck([first, limited, last], 0)).toMatchObject({ step: "middle", cause: "rate-limit" });
+  });
+
+  test("blames an hourly quota only if the backlog or the arrivals would use it up", () => {
+    const hourly = { rateLimit: { max: 1000, perMs: 3_600_000 }, rateUses: 10 };
+    const line = (waiting) => [full("a", 800, 1, waiting, hourly), calm("b", 100, 1, hourly)];
+    expect(findBottleneck(line(50), 0)).toMatchObject({
+      cause: "slots",
+      perSecond: 1.25,
+      advice: { to: 2, perSecond: 2.5, nextLimit: null },
+    });
+    expect(findBottleneck(line(5000), 0).cause).toBe("rate-limit");
+    expect(findBottleneck(line(50), 2).cause).toBe("rate-limit");
+  });
+
   test("blames slots, and not a rate limit that has room", () => {
     const limited = full("a", 1000, 2, 50, { rateLimit: { max: 10, perMs: 1000 }, rateUses: 2 });
     expect(findBottleneck([limited], 0)).toMatchObject({ cause: "slots", advice: { to: 4 } });

@@ -1,6 +1,6 @@
 import { advise, clearsInMs } from "./advice.js";
 import type { Bottleneck, BottleneckCause } from "./bottleneck.js";
-import { allowance, capacityOf, type Load, runsPerSecond, usableSlots } from "./load.js";
+import { allowance, backlogOf, capacityOf, type Load, runsPerSecond, usableSlots, withoutAmpleQuotas } from "./load.js";
 
 /** A queue counts once its oldest has waited this long. Shorter waits are the ordinary handing over of work. */
 const STANDING_MS = 500;
@@ -23,7 +23,8 @@ export type Finding = Omit<Bottleneck, "message">;
  *
  * `arrivals` is in runs a second.
  */
-export function findBottleneck(loads: readonly Load[], arrivals: number): Finding | null {
+export function findBottleneck(measured: readonly Load[], arrivals: number): Finding | null {
+  const loads = withoutAmpleQuotas(measured, arrivals);
   const queued = loads.filter(({ waiting }) => waiting > 0);
   const unserved = queued.find(({ slots, oldestMs }) => slots === 0 && oldestMs >= UNSERVED_MS);
   if (unserved) return finding(loads, unserved, "no-worker", arrivals);
@@ -31,7 +32,7 @@ export function findBottleneck(loads: readonly Load[], arrivals: number): Findin
   const served = queued.filter(({ slots }) => slots > 0);
   const standing = served.filter(({ oldestMs }) => oldestMs >= STANDING_MS);
   const limited = served.filter((load) => causeAt(load) !== "overhead");
-  const narrowest = standing.length > 0 ? least(limited, mostRunsPerSecond) : undefined;
+  const narrowest = standing.length > 0 ? least(limited.filter(mayBeNarrowest), mostRunsPerSecond) : undefined;
   if (narrowest) return finding(loads, narrowest, causeAt(narrowest), arrivals);
   const longest = least(standing, ({ oldestMs }) => -oldestMs);
   if (longest) return finding(loads, longest, "overhead", arrivals);
@@ -49,6 +50,15 @@ export function findCeiling(loads: readonly Load[]): { step: string; perSecond: 
   return narrowest && perSecond ? { step: narrowest.name, perSecond } : null;
 }
 
+/**
+ * Another process's working times come seconds after its queues show. Until they do, a step that fills a later step's
+ * pipe faster than that one empties it is known to be the wider of the two.
+ */
+function mayBeNarrowest(load: Load, index: number, limited: readonly Load[]): boolean {
+  const isKnown = load.attemptMs !== null || causeAt(load) === "rate-limit";
+  return isKnown || !limited.slice(index + 1).some(({ oldestMs }) => oldestMs >= STANDING_MS);
+}
+
 /** A step that has never finished an attempt has been at them for at least as long as its oldest has waited. */
 function mostRunsPerSecond(load: Load): number {
   return runsPerSecond({ ...load, attemptMs: load.attemptMs ?? load.oldestMs }) ?? Infinity;
@@ -58,18 +68,17 @@ function causeAt(load: Load): BottleneckCause {
   const { rateLimit, rateUses, running, globalConcurrency, slots } = load;
   const isFull = Math.max(load.busy, running / usableSlots(load)) >= FULL;
   const isSpent = rateLimit !== null && Math.max(rateUses / rateLimit.max, load.perSecond / allowance(load)) >= SPENT;
+  const bySlots = capacityOf({ ...load, rateLimit: null }) ?? Infinity;
   // A quota may be spent by other steps that share it, and slots fill for a moment whenever it opens.
-  if (isSpent && (!isFull || allowance(load) <= (capacityOf({ ...load, rateLimit: null }) ?? 0))) return "rate-limit";
+  if (isSpent && (!isFull || allowance(load) <= bySlots)) return "rate-limit";
   if (!isFull) return "overhead";
   return globalConcurrency !== null && globalConcurrency <= slots ? "global-concurrency" : "slots";
 }
 
 function finding(loads: readonly Load[], load: Load, cause: BottleneckCause, arrivals: number): Finding {
-  const earlier = loads.slice(0, loads.indexOf(load));
-  const earlierRuns = earlier.reduce((sum, { waiting, running, perRun }) => sum + (waiting + running) / perRun, 0);
   const isLock = cause === "lock";
   const perRun = isLock ? 1 : load.perRun;
-  const backlog = isLock ? load.locked : load.waiting + Math.round(earlierRuns * perRun);
+  const backlog = isLock ? load.locked : backlogOf(loads, load);
   const demand = { backlog, arrivals: arrivals * perRun };
   const perSecond = throughputOf(load, cause);
   const usable = usableSlots(load);

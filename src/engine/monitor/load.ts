@@ -29,6 +29,9 @@ export interface Load {
 /** A step that takes no measurable time still takes some. */
 const SHORTEST_ATTEMPT_MS = 1;
 
+/** A rate limit with a longer window lets a whole burst through at once. A shorter one sets a pace. */
+const LONGEST_PACE_MS = 10_000;
+
 /** How many attempts may run at once. */
 export function usableSlots({ slots, globalConcurrency }: Pick<Load, "slots" | "globalConcurrency">): number {
   return Math.min(slots, globalConcurrency ?? slots);
@@ -55,4 +58,25 @@ export function capacityOf(load: Load): number | null {
 export function runsPerSecond(load: Load): number | null {
   const capacity = capacityOf(load);
   return capacity === null ? null : capacity / load.perRun;
+}
+
+/** The tasks that have yet to start at a step, with those that the work at earlier steps will bring. */
+export function backlogOf(loads: readonly Load[], load: Load): number {
+  const earlier = loads.slice(0, loads.indexOf(load));
+  const earlierRuns = earlier.reduce((sum, { waiting, running, perRun }) => sum + (waiting + running) / perRun, 0);
+  return load.waiting + Math.round(earlierRuns * load.perRun);
+}
+
+/**
+ * The steps, less each quota that has room for the backlog and keeps up with `arrivals` runs a second. A thousand an
+ * hour is a low rate, but it holds none of a hundred runs back.
+ */
+export function withoutAmpleQuotas(loads: readonly Load[], arrivals: number): Load[] {
+  return loads.map((load) => {
+    const { rateLimit, rateUses, rateShare, attemptsPerTask, perRun } = load;
+    if (!rateLimit || rateLimit.perMs <= LONGEST_PACE_MS) return load;
+    const room = ((rateLimit.max - rateUses) * rateShare) / attemptsPerTask;
+    const isAmple = room >= backlogOf(loads, load) && allowance(load) >= arrivals * perRun;
+    return isAmple ? { ...load, rateLimit: null } : load;
+  });
 }
