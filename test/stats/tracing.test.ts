@@ -115,3 +115,15 @@ test("a traceparent that is not valid is ignored, and one that is not sampled is
   expect(finished()).toHaveLength(12);
   expect(finished().map((span) => span.spanContext().traceId)).not.toContain(TRACE_ID);
 });
+
+test("a failed attempt's span holds no credential from its error", async () => {
+  const finished = recordSpans();
+  const calling = pipeline("calling").step("call", { retry: { attempts: 1 } }, () => {
+    throw new Error("No answer from https://erp:hunter2@erp.test/orders?token=hunter3&page=2");
+  });
+  await finish(await startNew(setups[0], calling), {});
+  const { status, events } = finished().find(({ name }) => name === "calling.call");
+  expect(status.message).toBe("No answer from https://erp:[secret]@erp.test/orders?token=[secret]&page=2");
+  expect(events[0].attributes["exception.stacktrace"]).toContain(status.message);
+  expect(JSON.stringify(events)).not.toContain("hunter");
+});

@@ -11,6 +11,7 @@ import {
 } from "@opentelemetry/api";
 import type { Outcome } from "../state/outcome.js";
 import { HEAD, type Lease, type RunFacts } from "../state/task.js";
+import { withoutCredentials } from "./credentials.js";
 
 const TRACER = "millrace";
 const TRACEPARENT = /^(?!ff)([0-9a-f]{2})-([0-9a-f]{32})-([0-9a-f]{16})-([0-9a-f]{2})(-.*)?$/;
@@ -106,7 +107,9 @@ export class AttemptSpan {
   end(outcome: Outcome | undefined): void {
     this.#span.setAttribute("millrace.outcome", outcome?.kind ?? "lost");
     if (outcome?.kind === "error" || outcome?.kind === "reject") {
-      const { code, message, stack } = outcome.error;
+      const { code } = outcome.error;
+      const message = withoutCredentials(outcome.error.message);
+      const stack = outcome.error.stack && withoutCredentials(outcome.error.stack);
       this.#span.setAttribute("error.type", code).setStatus({ code: SpanStatusCode.ERROR, message });
       this.#span.recordException({ code, message, stack });
     }

@@ -1,12 +1,10 @@
 import { format } from "node:util";
+import { BLANK, isSecretName, withoutCredentials } from "../monitor/credentials.js";
 
 const LONGEST_MESSAGE = 2000;
 const LONGEST_TEXT = 2000;
 const FIELDS_BUDGET = 4000;
 const DEEPEST = 5;
-const BLANK = "[secret]";
-const SECRET_NAME = /(?:passw(?:or)?d|secret|token|authorization|cookie|(?:api|access|private)[-_]?key)$/i;
-const URL_PASSWORD = /(:\/\/[^\s:/@]*:)[^\s/@]+@/g;
 
 /** What one call of a logger said, as bounded plain JSON without secrets. */
 export interface Said {
@@ -18,7 +16,7 @@ export interface Said {
 export function readLine([first, ...rest]: readonly unknown[], bound: object, secrets: readonly string[]): Said {
   try {
     const hasFields = typeof first === "object" && first !== null;
-    const words = hasFields ? rest : [first, ...rest];
+    const words = (hasFields ? rest : [first, ...rest]).map((word) => wordOf(word, secrets));
     const given = first instanceof Error ? { err: first } : hasFields ? first : {};
     const message = words[0] === undefined ? (first instanceof Error ? first.message : "") : format(...words);
     const fields = new Copier(secrets).copy({ ...bound, ...given }, 0) as Record<string, unknown>;
@@ -28,10 +26,19 @@ export function readLine([first, ...rest]: readonly unknown[], bound: object, se
   }
 }
 
+/** What goes into the message loses its secrets first: once formatted, fields have no names and texts are escaped. */
+function wordOf(word: unknown, secrets: readonly string[]): unknown {
+  if (typeof word === "string") return withoutSecrets(word, secrets);
+  return typeof word === "object" ? new Copier(secrets).copy(word, 0) : word;
+}
+
+function withoutSecrets(text: string, secrets: readonly string[]): string {
+  return secrets.reduce((rest, secret) => (secret ? rest.replaceAll(secret, BLANK) : rest), text);
+}
+
 /** Secrets go before the text is cut, since half of one would no longer be found. */
 function clean(text: string, longest: number, secrets: readonly string[]): string {
-  const blanked = secrets.reduce((rest, secret) => (secret ? rest.replaceAll(secret, BLANK) : rest), text);
-  const kept = blanked.slice(0, 2 * longest).replace(URL_PASSWORD, `$1${BLANK}@`);
+  const kept = withoutCredentials(withoutSecrets(text, secrets).slice(0, 2 * longest));
   return kept.length > longest ? `${kept.slice(0, longest)}…` : kept;
 }
 
@@ -74,7 +81,7 @@ class Copier {
       if (this.#left <= 0) return Object.fromEntries([...copied, ["…", "…"]]);
       if (each === undefined) continue;
       const name = this.#text(String(key));
-      copied.push([name, SECRET_NAME.test(name) ? BLANK : this.copy(each, depth + 1)]);
+      copied.push([name, isSecretName(name) ? BLANK : this.copy(each, depth + 1)]);
     }
     return Object.fromEntries(copied);
   }
