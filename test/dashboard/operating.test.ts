@@ -52,9 +52,25 @@ inBrowser("a schedule is edited against a preview of its next times, and keeps w
   await link(page, "New schedule").click();
   await page.getByLabel("Name").fill("hourly");
   await button(page, "Hourly").click();
+  await page.getByLabel("If times were missed").selectOption("all");
+  await page.getByLabel("Most times to catch up on").fill("024");
+  await page.getByLabel("Priority").fill("-5");
   await button(page, "Save").click();
   await button(page.getByRole("row", { name: /hourly/ }), "Pause").click();
   await expect.poll(() => app.schedules.get("hourly")).toMatchObject({ cron: "0 0 * * * ?", status: "paused" });
+  expect(await app.schedules.get("hourly")).toMatchObject({ missed: "all", maxMissed: 24, priority: -5 });
+
+  await link(page, "hourly").click();
+  await expect.poll(() => page.getByLabel("Priority").inputValue()).toBe("-5");
+  for (const label of ["Priority", "Most times to catch up on"]) await page.getByLabel(label).fill("");
+  await button(page, "Save").click();
+  await expect.poll(() => app.schedules.get("hourly")).toMatchObject({ maxMissed: 100 });
+  expect((await app.schedules.get("hourly")).priority).toBeUndefined();
+
+  await link(page, "hourly").click();
+  await button(page, "Delete").click();
+  await button(page.getByRole("dialog"), "Delete").click();
+  await textOf(page.getByRole("table")).toMatch(/^(?!.*hourly).*nightly/s);
 });
 
 inBrowser("typed JSON starts a run, whose wait is answered, and another is cancelled by keyboard", async () => {

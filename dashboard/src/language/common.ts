@@ -31,6 +31,7 @@ export const common = phrases({
   download: ["Download", "Tải xuống"],
   input: ["Input", "Đầu vào"],
   lock: ["Lock", "Khóa"],
+  priority: ["Priority", "Độ ưu tiên"],
   viewRun: ["View run", "Xem lượt chạy"],
   noMatch: ["Nothing matches", "Không có kết quả phù hợp"],
   widen: ["Try a wider filter.", "Hãy thử nới rộng bộ lọc."],
@@ -38,7 +39,7 @@ export const common = phrases({
 
 /** The statuses of runs and steps. */
 export const statuses = phrases({
-  queued: ["Queued", "Xếp hàng"],
+  queued: ["Queued", "Đang xếp hàng"],
   running: ["Running", "Đang chạy"],
   waiting: ["Waiting", "Đang chờ"],
   succeeded: ["Succeeded", "Thành công"],

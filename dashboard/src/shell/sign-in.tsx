@@ -16,10 +16,10 @@ const t = phrases({
   key: ["API key", "Khóa API"],
   remember: ["Stay signed in on this device", "Duy trì đăng nhập trên thiết bị này"],
   make: ["No key yet? Make one on the server:", "Chưa có khóa? Hãy tạo trên máy chủ:"],
-  unknown: ["This is not a key of this server. It may have been revoked.", "Khóa không đúng hoặc đã bị thu hồi."],
+  unknown: ["This is not a key of this server. It may have been revoked.", "Khóa API không đúng hoặc đã bị thu hồi."],
   submitOnly: [
     "This key can only submit runs. The dashboard needs a read or admin key.",
-    "Khóa này chỉ dùng để gửi lượt chạy. Bảng điều khiển cần khóa có quyền read hoặc admin.",
+    "Khóa API này chỉ dùng để gửi lượt chạy. Bảng điều khiển cần khóa có quyền read hoặc admin.",
   ],
 });
 

@@ -17,7 +17,7 @@ const t = phrases({
   ],
   askDismiss: [
     "They leave this list and stay failed. In time they are pruned, as other finished runs are.",
-    "Các lượt chạy sẽ rời danh sách này, vẫn ở trạng thái thất bại và bị dọn khi hết hạn lưu trữ.",
+    "Các lượt chạy sẽ rời danh sách này, vẫn ở trạng thái thất bại và sẽ bị xóa khi hết hạn lưu trữ.",
   ],
   retried: (count: number) => [`Retrying ${counted(count, "run")}.`, `Đang thử lại ${number(count)} lượt chạy.`],
   dismissed: (count: number) => [`Dismissed ${counted(count, "run")}.`, `Đã bỏ qua ${number(count)} lượt chạy.`],

@@ -14,7 +14,7 @@ import { Cause } from "./cause";
 const t = phrases({
   lead: [
     "Failed runs, grouped by cause. A retry resumes at the failed step.",
-    "Các lượt chạy thất bại, nhóm theo nguyên nhân. Khi thử lại sẽ tiếp tục từ bước bị lỗi.",
+    "Các lượt chạy thất bại, nhóm theo nguyên nhân. Khi thử lại, lượt chạy sẽ tiếp tục từ bước bị lỗi.",
   ],
   none: ["No dead letters", "Hàng đợi lỗi đang trống"],
   noneText: [

@@ -1,17 +1,18 @@
-import { Download, ScanText, Trash2 } from "lucide-react";
+import { Download, ScanText } from "lucide-react";
 import type { DocumentRecord } from "millrace/documents";
 import { useMemo } from "react";
 import { download, send } from "../../api/http";
 import { useMe } from "../../api/me";
 import { PACE, useResource } from "../../api/resource";
-import { common, titles } from "../../language/common";
+import { common } from "../../language/common";
 import { dateTime, number, size } from "../../language/format";
 import { phrases } from "../../language/language";
-import { at, navigate, useQuery, withQuery } from "../../routing/location";
+import { at, navigate, useQuery } from "../../routing/location";
 import { Action } from "../../ui/action";
 import { Badge } from "../../ui/badge";
-import { Card, Facts, Notice, Page } from "../../ui/layout";
-import { Loaded } from "../../ui/states";
+import { DeleteAction } from "../../ui/delete-action";
+import { DetailPage, Warnings } from "../../ui/detail";
+import { Card, Facts } from "../../ui/layout";
 import { Marked, marksOf } from "./marked";
 import { Original } from "./original";
 
@@ -33,23 +34,20 @@ const t = phrases({
 export function DocumentPage({ id }: { id: string }) {
   const [{ q = "" }] = useQuery();
   const resource = useResource<DocumentRecord>(at`v1/documents/${id}`, PACE.once);
-  const record = resource.data;
+  const head = (record: DocumentRecord) => ({
+    title: record.filename,
+    lead: [record.pipeline, size(record.size), dateTime(record.createdAt)].join(" · "),
+    actions: <Actions record={record} />,
+  });
   return (
-    <Page
-      title={record?.filename ?? id}
-      back={{ to: withQuery("documents", { q }), label: titles.documents }}
-      lead={record && [record.pipeline, size(record.size), dateTime(record.createdAt)].join(" · ")}
-      actions={record && <Actions record={record} />}
-    >
-      <Loaded resource={resource}>
-        {(loaded) => (
-          <div className="pair reading">
-            <Original record={loaded} />
-            <Findings record={loaded} query={q} />
-          </div>
-        )}
-      </Loaded>
-    </Page>
+    <DetailPage list="documents" query={{ q }} id={id} resource={resource} head={head}>
+      {(record) => (
+        <div className="pair reading">
+          <Original record={record} />
+          <Findings record={record} query={q} />
+        </div>
+      )}
+    </DetailPage>
   );
 }
 
@@ -59,19 +57,8 @@ function Actions({ record: { id, filename } }: { record: DocumentRecord }) {
   return (
     <>
       <Action label={common.download} icon={Download} act={() => download(`${path}/file`, filename)} />
-      {useMe().isAdmin && (
-        <>
-          <Action label={t.reread} icon={ScanText} act={reread} />
-          <Action
-            label={common.delete}
-            icon={Trash2}
-            look="danger"
-            confirm={t.askDelete}
-            done={common.deleted}
-            act={() => send("DELETE", path).then(() => navigate("documents"))}
-          />
-        </>
-      )}
+      {useMe().isAdmin && <Action label={t.reread} icon={ScanText} act={reread} />}
+      <DeleteAction path={path} list="documents" confirm={t.askDelete} />
     </>
   );
 }
@@ -80,11 +67,7 @@ function Findings({ record, query }: { record: DocumentRecord; query: string }) 
   const marks = useMemo(() => marksOf(record.text, query), [record.text, query]);
   return (
     <div className="stack">
-      {[...new Set(record.warnings)].map((warning) => (
-        <Notice key={warning} tone="warn">
-          {warning}
-        </Notice>
-      ))}
+      <Warnings warnings={record.warnings} />
       <Values title={t.fields} values={record.fields} />
       <Values title={t.form} values={record.form} />
       <Values title={t.metadata} values={record.metadata} />

@@ -1,16 +1,15 @@
-import { Download, Trash2 } from "lucide-react";
+import { Download } from "lucide-react";
 import type { MeetingRecord, Segment } from "millrace/meetings";
 import { useEffect, useRef } from "react";
-import { download, send } from "../../api/http";
-import { useMe } from "../../api/me";
+import { download } from "../../api/http";
 import { PACE, useResource } from "../../api/resource";
-import { common, titles } from "../../language/common";
 import { offset } from "../../language/format";
 import { phrases } from "../../language/language";
-import { at, navigate, useQuery } from "../../routing/location";
+import { at, useQuery } from "../../routing/location";
 import { Action } from "../../ui/action";
-import { Card, Notice, Page } from "../../ui/layout";
-import { Loaded } from "../../ui/states";
+import { DeleteAction } from "../../ui/delete-action";
+import { DetailPage, Warnings } from "../../ui/detail";
+import { Card } from "../../ui/layout";
 import { Item } from "./item";
 import { aboutMeeting } from "./meetings";
 
@@ -24,59 +23,45 @@ const t = phrases({
   minutes: ["Minutes", "Biên bản"],
   askDelete: [
     "The meeting is erased for good, with its minutes and its recording. Its cards stay in the tracker.",
-    "Cuộc họp cùng biên bản và bản ghi sẽ bị xóa vĩnh viễn. Các thẻ công việc đã tạo vẫn được giữ lại.",
+    "Cuộc họp cùng biên bản và bản ghi âm sẽ bị xóa vĩnh viễn. Các thẻ công việc đã tạo vẫn được giữ lại.",
   ],
 });
 
 /** A meeting's minutes, beside its transcript. */
 export function MeetingPage({ id }: { id: string }) {
-  const { isAdmin } = useMe();
   const path = at`v1/meetings/${id}`;
   const resource = useResource<MeetingRecord>(path, PACE.calm);
-  const meeting = resource.data;
-  const actions = meeting && (
-    <>
-      <Action label={t.minutes} icon={Download} act={() => download(`${path}/minutes`, `${meeting.title}.md`)} />
-      <Action label={t.transcript} icon={Download} act={() => download(`${path}/transcript`, `${meeting.title}.vtt`)} />
-      {isAdmin && (
+  const head = (meeting: MeetingRecord) => ({
+    title: meeting.title,
+    lead: aboutMeeting(meeting),
+    actions: (
+      <>
+        <Action label={t.minutes} icon={Download} act={() => download(`${path}/minutes`, `${meeting.title}.md`)} />
         <Action
-          label={common.delete}
-          icon={Trash2}
-          look="danger"
-          confirm={t.askDelete}
-          done={common.deleted}
-          act={() => send("DELETE", path).then(() => navigate("meetings"))}
+          label={t.transcript}
+          icon={Download}
+          act={() => download(`${path}/transcript`, `${meeting.title}.vtt`)}
         />
-      )}
-    </>
-  );
+        <DeleteAction path={path} list="meetings" confirm={t.askDelete} />
+      </>
+    ),
+  });
   return (
-    <Page
-      title={meeting?.title ?? id}
-      back={{ to: "meetings", label: titles.meetings }}
-      lead={meeting && aboutMeeting(meeting)}
-      actions={actions}
-    >
-      <Loaded resource={resource}>
-        {(loaded) => (
-          <div className="pair">
-            <Minutes meeting={loaded} />
-            <Transcript segments={loaded.segments} />
-          </div>
-        )}
-      </Loaded>
-    </Page>
+    <DetailPage list="meetings" id={id} resource={resource} head={head}>
+      {(meeting) => (
+        <div className="pair">
+          <Minutes meeting={meeting} />
+          <Transcript segments={meeting.segments} />
+        </div>
+      )}
+    </DetailPage>
   );
 }
 
 function Minutes({ meeting }: { meeting: MeetingRecord }) {
   return (
     <div className="stack">
-      {[...new Set(meeting.warnings)].map((warning) => (
-        <Notice key={warning} tone="warn">
-          {warning}
-        </Notice>
-      ))}
+      <Warnings warnings={meeting.warnings} />
       <Card title={t.summary}>
         <p className="prose">{meeting.summary || t.silent}</p>
         {meeting.decisions.length > 0 && (

@@ -14,7 +14,7 @@ import { Paged } from "../../ui/paged";
 import { Empty, NoMatch } from "../../ui/states";
 
 const t = phrases({
-  add: ["Add a recording", "Thêm bản ghi"],
+  add: ["Add a recording", "Thêm bản ghi âm"],
   unclear: ["Need an answer", "Cần làm rõ"],
   items: (count: number) => [counted(count, "item"), `${number(count)} đầu việc`],
   unclearCount: (count: number) => [`${number(count)} unclear`, `${number(count)} cần làm rõ`],

@@ -32,16 +32,16 @@ const t = phrases({
   ],
   wouldClear: (change: string, ms: number) => [
     `${change} would clear the backlog in about ${duration(ms)}.`,
-    `${change} sẽ xử lý hết việc tồn trong khoảng ${duration(ms)}.`,
+    `${change} thì sẽ hết việc tồn đọng sau khoảng ${duration(ms)}.`,
   ],
   wouldReach: (change: string, perSecond: number) => [
     `${change} would bring it to ${rate(perSecond)}, still less than arrives.`,
-    `${change} sẽ đạt ${rate(perSecond)}, vẫn chưa theo kịp lượng việc đến.`,
+    `${change} thì sẽ đạt ${rate(perSecond)}, vẫn chưa theo kịp lượng việc đến.`,
   ],
   nextLimit: (step: string) => [`Then ${step} would be the limit.`, `Khi đó điểm nghẽn sẽ chuyển sang bước ${step}.`],
   clears: (ms: number) => [
     `As things stand, it clears in about ${duration(ms)}.`,
-    `Nếu giữ nguyên, sẽ hết việc tồn sau khoảng ${duration(ms)}.`,
+    `Nếu giữ nguyên, sẽ hết việc tồn đọng sau khoảng ${duration(ms)}.`,
   ],
   lockHelp: [
     "Runs that share a lock go one at a time, so more slots would not help.",

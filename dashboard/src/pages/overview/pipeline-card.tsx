@@ -6,6 +6,7 @@ import { Link } from "../../routing/link";
 import { at, withQuery } from "../../routing/location";
 import { Badge } from "../../ui/badge";
 import { Notice } from "../../ui/layout";
+import { WorkerCommand } from "../../ui/worker-command";
 import { causes, failingSteps, finding, isIdle, isStuck, remedy, toneOf } from "./diagnosis";
 import { Flow } from "./flow";
 
@@ -99,7 +100,7 @@ function Finding({ pipeline, bottleneck }: { pipeline: string; bottleneck: Bottl
   return (
     <Notice tone={toneOf(bottleneck)} icon={Lightbulb} title={finding(bottleneck)}>
       {remedy(bottleneck)}{" "}
-      {bottleneck.cause === "no-worker" && <code>{`millrace worker --only ${pipeline}.${bottleneck.step}`}</code>}
+      {bottleneck.cause === "no-worker" && <WorkerCommand pipeline={pipeline} step={bottleneck.step} />}
       {holder && <Link to={at`runs/${holder}`}>{t.holder}</Link>}
     </Notice>
   );

@@ -19,7 +19,7 @@ const t = phrases({
   unknown: ["There is no such pipeline", "Không có quy trình này"],
   ceiling: (step: string, perSecond: number) => [
     `Its capacity is ${rate(perSecond)}, set by ${step}.`,
-    `Năng lực tối đa là ${rate(perSecond)}, do bước ${step} quyết định.`,
+    `Công suất tối đa là ${rate(perSecond)}, do bước ${step} quyết định.`,
   ],
   work: ["Work", "Xử lý"],
   wait: ["Wait", "Chờ"],

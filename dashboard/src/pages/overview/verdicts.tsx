@@ -13,7 +13,7 @@ import { causes, failingSteps, finding, isStuck, promise, toneOf } from "./diagn
 
 const t = phrases({
   stuck: ["Stuck", "Đang kẹt"],
-  nothingStuck: ["All work has a worker, and no lock holds it up.", "Mọi việc đều có worker và không bị khóa giữ lại."],
+  nothingStuck: ["All work has a worker, and no lock holds it up.", "Không việc nào thiếu worker hay phải chờ khóa."],
   oldest: (ms: number) => [`The oldest has waited ${duration(ms)}.`, `Chờ lâu nhất ${duration(ms)}.`],
   retrying: (step: string) => [
     `${step} keeps failing, and is being retried.`,

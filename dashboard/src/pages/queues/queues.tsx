@@ -18,11 +18,11 @@ const t = phrases({
   debounce: ["Debounce", "Bộ gom tin"],
   size: ["Messages", "Số tin"],
   opened: ["Opened", "Mở lúc"],
-  closes: ["Closes", "Đóng lúc"],
+  closes: ["Closes", "Sẽ đóng"],
   noBatch: ["No queue is collecting", "Không có hàng đợi nào đang gom tin"],
   noBatchText: [
     "Messages gather here until their queue falls quiet, and then become one run.",
-    "Tin nhắn được gom ở đây cho tới khi ngừng đến, rồi gộp thành một lượt chạy.",
+    "Tin nhắn được gom ở đây cho tới khi không còn tin mới, rồi gộp thành một lượt chạy.",
   ],
   locks: ["Held locks", "Khóa đang được giữ"],
   holder: ["Held by", "Lượt chạy đang giữ"],

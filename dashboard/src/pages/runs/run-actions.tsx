@@ -1,12 +1,13 @@
-import { ArrowUpRight, Ban, Download, Repeat, RotateCcw, Trash2 } from "lucide-react";
+import { ArrowUpRight, Ban, Download, Repeat, RotateCcw } from "lucide-react";
 import type { Run } from "millrace";
 import { download, send } from "../../api/http";
 import { useMe } from "../../api/me";
 import { common } from "../../language/common";
 import { phrases } from "../../language/language";
 import { Link } from "../../routing/link";
-import { at, navigate } from "../../routing/location";
+import { at } from "../../routing/location";
 import { Action } from "../../ui/action";
+import { DeleteAction } from "../../ui/delete-action";
 import { hasEnded } from "./span";
 
 const t = phrases({
@@ -67,14 +68,7 @@ export function RunActions({ run }: { run: Run }) {
       {me.isAdmin && hasEnded(run) && (
         <>
           <Action label={t.rerun} icon={Repeat} confirm={t.askRerun} act={() => send("POST", `${path}/rerun`)} />
-          <Action
-            label={common.delete}
-            icon={Trash2}
-            look="danger"
-            confirm={t.askDelete}
-            done={common.deleted}
-            act={() => send("DELETE", path).then(() => navigate("runs"))}
-          />
+          <DeleteAction path={path} list="runs" confirm={t.askDelete} />
         </>
       )}
     </>

@@ -4,16 +4,18 @@ import { useEffect, useState } from "react";
 import { useSWRConfig } from "swr";
 import { useMe } from "../../api/me";
 import { PACE, useResource } from "../../api/resource";
-import { common, reasons, titles } from "../../language/common";
+import { common, reasons } from "../../language/common";
 import { dateTime, duration, number, size } from "../../language/format";
 import { phrases } from "../../language/language";
 import { Link } from "../../routing/link";
 import { at } from "../../routing/location";
 import { StatusBadge } from "../../ui/badge";
+import { DetailPage } from "../../ui/detail";
 import { Json } from "../../ui/json";
-import { Card, Facts, Notice, Page } from "../../ui/layout";
+import { Card, Facts, Notice } from "../../ui/layout";
 import { Loaded } from "../../ui/states";
 import { Time, useNow } from "../../ui/time";
+import { WorkerCommand } from "../../ui/worker-command";
 import { Logs } from "./logs";
 import { RunActions } from "./run-actions";
 import { SignalForm } from "./signal-form";
@@ -32,8 +34,7 @@ const t = phrases({
   created: ["Created", "Tạo lúc"],
   took: ["Time", "Thời gian"],
   file: ["File", "Tệp"],
-  priority: ["Priority", "Độ ưu tiên"],
-  trigger: ["Started by", "Kích hoạt bởi"],
+  trigger: ["Started by", "Nguồn kích hoạt"],
   dismissed: ["Dismissed", "Đã bỏ qua lúc"],
 });
 
@@ -41,25 +42,23 @@ const t = phrases({
 export function RunPage({ id }: { id: string }) {
   const [isOver, setOver] = useState(false);
   const resource = useResource<Run>(at`v1/runs/${id}`, isOver ? PACE.calm : PACE.live);
-  const run = resource.data;
-  if (run && hasEnded(run) !== isOver) setOver(!isOver);
-  const lead = run && (
+  if (resource.data && hasEnded(resource.data) !== isOver) setOver(!isOver);
+  return (
+    <DetailPage list="runs" id={id} resource={resource} head={headOf}>
+      {(run) => <Story run={run} />}
+    </DetailPage>
+  );
+}
+
+function headOf(run: Run) {
+  const lead = (
     <>
       <StatusBadge status={run.status} />
       <Link to={at`pipelines/${run.pipeline}`}>{run.pipeline}</Link>
       <Time at={run.createdAt} />
     </>
   );
-  return (
-    <Page
-      title={run?.file?.name ?? id}
-      back={{ to: "runs", label: titles.runs }}
-      lead={lead}
-      actions={run && <RunActions run={run} />}
-    >
-      <Loaded resource={resource}>{(loaded) => <Story run={loaded} />}</Loaded>
-    </Page>
-  );
+  return { title: run.file?.name, lead, actions: <RunActions run={run} /> };
 }
 
 function Story({ run }: { run: Run }) {
@@ -116,7 +115,7 @@ function Situation({ run }: { run: Run }) {
       title={`${reasons[waitingOn.reason]}.`}
     >
       {waitingOn.reason === "lock" && <Link to="queues">{run.lock}</Link>}
-      {waitingOn.reason === "no-worker" && <code>{`millrace worker --only ${run.pipeline}.${step?.name}`}</code>}
+      {waitingOn.reason === "no-worker" && step && <WorkerCommand pipeline={run.pipeline} step={step.name} />}
       {waitingOn.until && waitingOn.reason !== "signal" && (
         <>
           {t.until} <Time at={waitingOn.until} />.
@@ -148,7 +147,7 @@ function About({ run }: { run: Run }) {
             ),
           ],
           [common.lock, run.lock],
-          [t.priority, run.priority ? number(run.priority) : undefined],
+          [common.priority, run.priority ? number(run.priority) : undefined],
           [t.dismissed, run.dismissedAt && dateTime(run.dismissedAt)],
         ]}
       />

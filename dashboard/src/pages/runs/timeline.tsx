@@ -13,7 +13,7 @@ import { spanOf } from "./span";
 import { progressText, type Span, Track } from "./track";
 
 const t = phrases({
-  title: ["Timeline", "Tiến trình"],
+  title: ["Timeline", "Dòng thời gian"],
   waiting: ["Waiting", "Chờ"],
   working: ["Working", "Xử lý"],
   total: (ms: number) => [`${duration(ms)} in all`, `Tổng ${duration(ms)}`],

@@ -32,8 +32,11 @@ const t = phrases({
   once: ["Catch up once", "Chạy bù một lần"],
   all: ["Catch up on each", "Chạy bù tất cả"],
   skip: ["Skip them", "Không chạy bù"],
+  maxMissed: ["Most times to catch up on", "Số lần chạy bù tối đa"],
+  maxMissedHint: ["With “Catch up on each”: the latest ones.", "Khi chọn “Chạy bù tất cả”, chỉ bù các lần gần nhất."],
+  priorityHint: ["Runs with a higher number go first.", "Số càng lớn càng được chạy trước."],
   lockHint: ["Runs that share a lock take turns.", "Các lượt chạy chung khóa sẽ chạy lần lượt."],
-  expectEvery: ["Alert without a success for", "Cảnh báo nếu không thành công trong"],
+  expectEvery: ["Alert without a success for", "Cảnh báo nếu chưa có lượt thành công sau"],
   expectHint: ["Such as 26h.", "Ví dụ: 26h."],
   save: ["Save", "Lưu"],
   saved: ["Saved. It takes effect on every server now.", "Đã lưu. Thay đổi có hiệu lực ngay trên mọi máy chủ."],
@@ -94,6 +97,7 @@ export function Editor({ saved, isNew = false }: { saved: Draft; isNew?: boolean
               ]}
               {...bind("overlap")}
             />
+            <Text label={common.lock} hint={t.lockHint} {...bind("lock")} />
             <Select
               label={t.missed}
               options={[
@@ -103,7 +107,15 @@ export function Editor({ saved, isNew = false }: { saved: Draft; isNew?: boolean
               ]}
               {...bind("missed")}
             />
-            <Text label={common.lock} hint={t.lockHint} {...bind("lock")} />
+            <Text
+              label={t.maxMissed}
+              hint={t.maxMissedHint}
+              type="number"
+              min={1}
+              placeholder="100"
+              {...bind("maxMissed")}
+            />
+            <Text label={common.priority} hint={t.priorityHint} type="number" placeholder="0" {...bind("priority")} />
             <Text label={t.expectEvery} hint={t.expectHint} {...bind("expectEvery")} />
           </div>
           <FormError error={change.error} />

@@ -1,14 +1,15 @@
-import { Trash2, Undo2 } from "lucide-react";
+import { Undo2 } from "lucide-react";
 import type { Schedule } from "millrace";
 import { send } from "../../api/http";
 import { useMe } from "../../api/me";
 import { PACE, useResource } from "../../api/resource";
-import { common, titles } from "../../language/common";
+import { titles } from "../../language/common";
 import { phrases } from "../../language/language";
 import { at, navigate } from "../../routing/location";
 import { Action } from "../../ui/action";
+import { DeleteAction } from "../../ui/delete-action";
+import { DetailPage } from "../../ui/detail";
 import { Page } from "../../ui/layout";
-import { Loaded } from "../../ui/states";
 import { draftOf, newDraft } from "./draft";
 import { Editor } from "./editor";
 
@@ -27,13 +28,11 @@ const t = phrases({
   ],
 });
 
-const back = () => ({ to: "schedules", label: titles.schedules });
-
 /** The editor, for a schedule that is yet to be. */
 export function NewSchedule({ title }: { title: string }) {
   const [pipeline = ""] = useMe().pipelines;
   return (
-    <Page title={title} back={back()}>
+    <Page title={title} back={{ to: "schedules", label: titles.schedules }}>
       <Editor saved={newDraft(pipeline)} isNew />
     </Page>
   );
@@ -44,31 +43,19 @@ export function SchedulePage({ id: name }: { id: string }) {
   const { isAdmin } = useMe();
   const path = at`v1/schedules/${name}`;
   const schedule = useResource<Schedule>(path, PACE.calm);
-  const source = schedule.data?.source;
-  const leave = () => navigate("schedules");
-  const actions = isAdmin && source && (
-    <>
-      {source === "edited" && (
-        <Action
-          label={t.reset}
-          icon={Undo2}
-          confirm={t.askReset}
-          act={() => send("POST", `${path}/reset`).then(leave)}
-        />
-      )}
-      <Action
-        label={common.delete}
-        icon={Trash2}
-        look="danger"
-        confirm={t.askDelete}
-        done={common.deleted}
-        act={() => send("DELETE", path).then(leave)}
-      />
-    </>
-  );
+  const reset = () => send("POST", `${path}/reset`).then(() => navigate("schedules"));
+  const head = ({ source }: Schedule) => ({
+    lead: t[source],
+    actions: isAdmin && (
+      <>
+        {source === "edited" && <Action label={t.reset} icon={Undo2} confirm={t.askReset} act={reset} />}
+        <DeleteAction path={path} list="schedules" confirm={t.askDelete} />
+      </>
+    ),
+  });
   return (
-    <Page title={name} back={back()} lead={source && t[source]} actions={actions}>
-      <Loaded resource={schedule}>{(loaded) => <Editor saved={draftOf(loaded)} />}</Loaded>
-    </Page>
+    <DetailPage list="schedules" id={name} resource={schedule} head={head}>
+      {(saved) => <Editor saved={draftOf(saved)} />}
+    </DetailPage>
   );
 }

@@ -26,7 +26,7 @@ const t = phrases({
     count > 1 ? [`Start ${number(count)} runs`, `Chạy ${number(count)} tệp`] : ["Start", "Bắt đầu chạy"],
   started: (count: number) => [`Started ${counted(count, "run")}.`, `Đã tạo ${number(count)} lượt chạy.`],
   needsFile: ["This pipeline needs a file. Choose one first.", "Quy trình này cần có tệp. Hãy chọn tệp trước."],
-  readOnly: ["This key cannot start runs", "Khóa này không có quyền tạo lượt chạy"],
+  readOnly: ["This key cannot start runs", "Khóa API này không có quyền tạo lượt chạy"],
   noPipeline: ["This server has no pipeline", "Máy chủ chưa có quy trình nào"],
 });
 
