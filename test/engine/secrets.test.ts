@@ -53,6 +53,16 @@ describe.each(setups)("secrets on $name", (setup) => {
     expect((await finish(await startNew(setup, leaking))).error.message).toBe("[secret] was refused");
   });
 
+  test("a URL's password or token is blanked out of an error and its alert, though nobody marked it", async () => {
+    const leaking = pipeline("p").step("a", { retry: { attempts: 1 } }, () => {
+      throw new Error(`mysql://app:${TOKEN}@db/x and https://api/x?page=2&api_key=${TOKEN} failed`);
+    });
+    const app = await startNew(setup, leaking);
+    const { id, error } = await finish(app);
+    expect(error.message).toBe("mysql://app:[secret]@db/x and https://api/x?page=2&api_key=[secret] failed");
+    expect((await shownOf(app, id)) + JSON.stringify(await app.alerts.list())).not.toContain(TOKEN);
+  });
+
   test("the items of a retried each do not get a secret that was erased", async () => {
     const using = pipeline("p").each(
       "all",

@@ -2,6 +2,7 @@ import { inspect } from "node:util";
 import type { RetryPolicy } from "../../pipeline/definition.js";
 import type { Rejection, RetryAfter } from "../../pipeline/errors.js";
 import { hasCode, isOutage } from "../../pipeline/millrace-error.js";
+import { BLANK, withoutCredentials } from "../monitor/credentials.js";
 import type { Outcome } from "../state/outcome.js";
 import type { Fault } from "../state/task.js";
 
@@ -11,7 +12,7 @@ const LONGEST_STACK = 4000;
 const MOST_CAUSES = 4;
 const OUTAGE_PAUSE_MS = 2000;
 
-/** What a step's throw means for its run. `secrets` are blanked out of the error's text. */
+/** What a step's throw means for its run. `secrets`, and credentials in URLs, are blanked out of the error's text. */
 export function outcomeOfThrow(thrown: unknown, policy: RetryPolicy, secrets: readonly string[] = []): Outcome {
   const fault = (code: string, withStack = false) => toFault(thrown, code, withStack, secrets);
   const defer = (delayMs: number, error: Fault): Outcome => ({
@@ -43,8 +44,9 @@ export function retried(error: Fault, policy: RetryPolicy): Outcome {
 
 function toFault(thrown: unknown, code: string, withStack: boolean, secrets: readonly string[]): Fault {
   const clean = (text: string, longest: number) => {
-    const blanked = secrets.reduce((rest, secret) => (secret ? rest.replaceAll(secret, "[secret]") : rest), text);
-    return blanked.length > longest ? `${blanked.slice(0, longest)}…` : blanked;
+    const known = secrets.reduce((rest, secret) => (secret ? rest.replaceAll(secret, BLANK) : rest), text);
+    const blanked = withoutCredentials(known.slice(0, longest * 2));
+    return blanked.length > longest || known.length > longest * 2 ? `${blanked.slice(0, longest)}…` : blanked;
   };
   // "fetch failed" says nothing without its cause. A rejection's message is complete as its author wrote it.
   const told = withStack ? causesOf(thrown) : [thrown];
