@@ -2,9 +2,8 @@ import { execFile } from "node:child_process";
 import { truncateSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
-import { crc32, deflateSync } from "node:zlib";
+import { constants, crc32, deflateRawSync, deflateSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { docxParts, paragraph, zip } from "../documents/files.js";
 import { tempFolder } from "../support/folders.js";
 import { range } from "../support/runs.js";
 
@@ -50,6 +49,19 @@ function blackPng(side) {
   ]);
 }
 
+/** A Word file whose one part unpacks to so many megabytes, and says that it is small. */
+function zipBomb(megabytes) {
+  const u16 = (...values) => Buffer.from(Uint16Array.from(values).buffer);
+  const u32 = (...values) => Buffer.from(Uint32Array.from(values).buffer);
+  const piece = deflateRawSync(Buffer.alloc(1024 ** 2, " "), { finishFlush: constants.Z_FULL_FLUSH });
+  const packed = Buffer.concat([...Array(megabytes).fill(piece), deflateRawSync("")]);
+  const name = Buffer.from("word/document.xml");
+  const header = Buffer.concat([u16(20, 0, 8, 0, 33), u32(0, packed.length, 500), u16(name.length, 0)]);
+  const body = Buffer.concat([u32(0x04034b50), header, name, packed]);
+  const list = Buffer.concat([u32(0x02014b50), u16(20), header, u16(0, 0, 0), u32(0, 0), name]);
+  return Buffer.concat([body, list, u32(0x06054b50), u16(0, 0, 1, 1), u32(list.length, body.length), u16(0)]);
+}
+
 test("a file over 2 GiB is refused, and is never held in memory", async () => {
   const file = saved("large.bin", "");
   truncateSync(file, 2 * GIB + 1);
@@ -84,7 +96,7 @@ test("a document with too many pages, pixels or unpacked bytes is refused with 1
   const files = [
     saved("pages.pdf", blankPdf(5001)),
     saved("pixels.png", blackPng(16_000)),
-    saved("bomb.docx", zip(docxParts(paragraph("Hello")), GIB + 1)),
+    saved("bomb.docx", zipBomb(1025)),
   ];
   expect((await offer("documents", 128, ...files)).refusals).toEqual({
     "pages.pdf": "too-large limits.pages",

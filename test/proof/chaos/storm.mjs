@@ -24,7 +24,13 @@ const BLOWS = {
       signalAgain("SIGCONT");
     },
   ],
-  "Redis flush": ["redis", (_, redis) => redis.call("flushall")],
+  "Redis flush": [
+    "redis",
+    // Again and again, since a ticket is there for only a moment.
+    async (_, redis) => {
+      for (const end = Date.now() + 2 * LEASE_MS; Date.now() < end; await sleep(5)) await redis.call("flushall");
+    },
+  ],
   "PostgreSQL crash": ["postgres", (_, postgres) => restart(postgres)],
   SIGTERM: [undefined, (node) => node.signal("SIGTERM")],
   "Redis crash": ["redis", (_, redis) => restart(redis)],
