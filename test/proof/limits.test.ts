@@ -3,12 +3,15 @@ import { truncateSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import { constants, crc32, deflateRawSync, deflateSync } from "node:zlib";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { tempFolder } from "../support/folders.js";
 import { range } from "../support/runs.js";
 
 const GIB = 1024 ** 3;
 const SCRIPT = path.join(import.meta.dirname, "oversize.mjs");
+
+// These hash and unpack gigabytes, which takes a busy machine minutes.
+vi.setConfig({ testTimeout: 600_000 });
 
 /** Runs one group of `oversize.mjs` with so many megabytes of heap. Running out of them fails the test. */
 async function offer(group, heap, ...files) {
@@ -88,7 +91,7 @@ test("a run's data over 64 MiB is refused with 256 MB of heap", async () => {
   expect((await offer("data", 256)).refusals).toEqual({ "eight steps of 15 MiB": "too-large limits.dataSize" });
 });
 
-test("a full backlog is refused with 64 MB of heap", { timeout: 600_000 }, async () => {
+test("a full backlog is refused with 64 MB of heap", async () => {
   expect((await offer("backlog", 64)).refusals).toEqual({ "one run more": "backlog-full limits.unfinishedRuns" });
 });
 
