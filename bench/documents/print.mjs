@@ -32,9 +32,9 @@ export async function printAll(folder, orders) {
 
 async function print(tab, prefix, { language, font, points, columns = 1, isByGlyph, paragraphs, files, pages }) {
   const paragraph = writer(language);
-  // Chromium draws runs of text, as word processors do, only at a size that is a power of two. Otherwise it places
+  // Chromium draws runs of text, as word processors do, only at a size in whole pixels. Otherwise it places
   // each glyph by itself.
-  const pixels = isByGlyph ? 15 : 16;
+  const pixels = isByGlyph ? 13.33 : 16;
   const scale = points / (pixels * POINTS_PER_PIXEL);
   const style = `font: ${pixels}px/1.25 ${font}; columns: ${columns}; break-after: page`;
   const sheet = (texts) => `<div style="${style}">${texts.map((text) => `<p>${text}</p>`).join("")}</div>`;

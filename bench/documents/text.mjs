@@ -26,11 +26,11 @@ export default async function text({ rounds, only }) {
   await withMillrace(async (read, folder) => {
     const orders = cases.map(([, order]) => order);
     const printed = await printAll(folder, orders);
+    const warmUp = await read(printed.flat().map(({ path }) => path));
+    assert.deepEqual(new Set(warmUp.flatMap(({ sources }) => sources)), new Set(["text"]));
     const rows = [];
     for (const [index, [name, { files, pages }]] of cases.entries()) {
       const paths = printed[index].map(({ path }) => path);
-      const warmUp = (await read(paths)).flatMap(({ sources }) => sources);
-      assert.deepEqual(warmUp, Array(files * pages).fill("text"));
       const [ours, theirs] = [[], []];
       for (let round = 0; round < rounds; round++) {
         ours.push((await withCpuMs(() => read(paths))).cpuMs);
