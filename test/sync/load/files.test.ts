@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { Readable } from "node:stream";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { ExactNumber, JsonRecords, parseExactJson, stringifyExactJson } from "../../../src/kits/sync/load/index.js";
@@ -145,4 +146,17 @@ test("a long JSON list is read the same wherever its pieces end", async () => {
     }),
     { numRuns: 8 },
   );
+});
+
+test.each([
+  ["flat records", { name: "Huế" }],
+  ["text that looks like a record's end", { name: "},".repeat(50) }],
+  ["nested records", { wards: [{ a: {} }, { b: {} }, {}], more: "x".repeat(99) }],
+])("a long list of %s is cut only between them", async (_, fields) => {
+  const data = Array.from({ length: 30_000 }, (_, id) => ({ id, ...fields }));
+  const text = JSON.stringify({ data, meta: {}, after: 1 });
+  const json = new JsonRecords({ text: Readable.from(text.match(/.{1,100000}/g)) });
+  const batches = await Readable.from(json).toArray();
+  expect(JSON.stringify(batches.flat())).toBe(JSON.stringify(data));
+  expect(json.envelope).toEqual({ data: [], meta: {}, after: 1 });
 });

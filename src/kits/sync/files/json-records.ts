@@ -29,6 +29,7 @@ export class JsonRecords implements AsyncIterable<unknown[]> {
   #pending = "";
   #isClosed = false;
   #count = 0;
+  #mayGuess = true;
 
   /** `source` is bytes, or `{ text }` for pieces that are decoded already. */
   constructor(source: AsyncIterable<Uint8Array> | { text: AsyncIterable<string> }, options: JsonOptions = {}) {
@@ -45,13 +46,30 @@ export class JsonRecords implements AsyncIterable<unknown[]> {
         throw faultIn(this.#subject, "has more than 256 MiB in one record, or outside its list. Is the path right?");
       }
       if (this.#pending.length < enough) continue;
-      yield* this.#take();
+      const guessed = this.#takeByGuess();
+      if (guessed) yield guessed;
+      else yield* this.#take();
       // What is left is scanned again, so a huge record is looked at only each time that it has doubled.
       enough = Math.max(BATCH_CHARACTERS, this.#pending.length * 2);
     }
     yield* this.#take();
     if (this.hasList && !this.#isClosed) throw this.#fault("it ends inside its list. It may have been cut off");
     this.envelope = this.#parse(this.#head + this.#pending);
+  }
+
+  /** Flat records end at the last `},`, which saves the scan. A wrong cut cannot parse, and then guessing stops. */
+  #takeByGuess(): unknown[] | undefined {
+    const cut = this.#mayGuess && this.hasList && !this.#isClosed ? this.#pending.lastIndexOf("},") + 1 : 0;
+    if (cut === 0) return undefined;
+    try {
+      const records = parseExactJson(`[${this.#pending.slice(0, cut)}]`) as unknown[];
+      this.#pending = this.#pending.slice(cut + 1);
+      this.#count += records.length;
+      return records;
+    } catch {
+      this.#mayGuess = false;
+      return undefined;
+    }
   }
 
   *#take(): Generator<unknown[]> {
