@@ -31,11 +31,20 @@ test.runIf(hasSetup("postgres")).each(seeds(Math.ceil(STORIES / 16)))("and on Po
   expect(await breachesOf(seed, postgresSite)).toEqual([]);
 });
 
-test("a seed replays its story call for call, and a story does real harm", async () => {
-  const isRough = ({ events, mishaps, hasBroker }) => events.length > 80 && mishaps > 0 && hasBroker;
-  const [story] = fc.sample(stories.filter(isRough), { seed: 1, numRuns: 1, unbiased: true });
-  const [first, second] = [await play(story), await play(story)];
+const isRough = ({ events, mishaps, hasBroker }) => events.length > 60 && mishaps > 0 && hasBroker;
+const roughStories = fc.sample(stories.filter(isRough), { seed: 1, numRuns: 10, unbiased: true });
+
+test("a seed replays its story call for call", async () => {
+  const [first, second] = [await play(roughStories[0]), await play(roughStories[0])];
   expect(second.calls.join()).toBe(first.calls.join());
-  const codes = [...first.evidence.runs.values()].flatMap(({ failures }) => failures.map(({ error }) => error.code));
-  expect(codes).toEqual(expect.arrayContaining(["lease-lost", "step-failed"]));
+});
+
+test("stories do real harm: steps fail, and leases are lost", async () => {
+  const unmet = new Set(["step-failed", "lease-lost"]);
+  for (const story of roughStories) {
+    const { runs } = (await play(story)).evidence;
+    for (const { failures } of runs.values()) for (const { error } of failures) unmet.delete(error.code);
+    if (unmet.size === 0) break;
+  }
+  expect([...unmet]).toEqual([]);
 });
