@@ -26,6 +26,7 @@ function isRoutine({ lease, run, outcome, hooks, holds, secrets }: Settlement): 
 
 /** Ends attempts. */
 export const settle: Operation<Settlement, Settled> = {
+  isIndependent: isRoutine,
   locks: (settlement, isCareful) => (isRoutine(settlement) && !isCareful ? [] : withHead(settlement.lease)),
 
   async apply(work, settlements) {

@@ -13,6 +13,9 @@ import { stow } from "./baggage.js";
  * index, is tried again, and then finds the other's run.
  */
 export const submit: Operation<Submission, Admission> = {
+  // Overlapping transactions can pass a backlog limit by a batch, which a small limit would feel.
+  isIndependent: ({ run, holds, backlogLimit }) => run.lock === null && !holds?.length && backlogLimit >= 100_000,
+
   async apply(work, submissions) {
     const backlog = await readBacklog(work, [...new Set(submissions.map(({ run }) => run.pipeline))]);
     const keys = await readKeys(

@@ -7,6 +7,7 @@ import { claim } from "../operations/claim.js";
 import { passLocks } from "../operations/locks.js";
 import { dispatch } from "../operations/outbox.js";
 import { Conflict, type Driver } from "./driver.js";
+import { overlap, withoutPromised } from "./overlap.js";
 import { Work } from "./work.js";
 
 /** A kind of write. All the pending writes of one kind are applied together. */
@@ -15,6 +16,8 @@ export interface Operation<Input, Output> {
   locks?(input: Input, isCareful: boolean): readonly TaskKey[];
   /** The names to keep other transactions from. They are all taken at once, after the tasks, so in one order. */
   names?(input: Input): readonly string[];
+  /** Whether nothing hangs on its order among other writes, so that it may overlap with another transaction. */
+  isIndependent?(input: Input): boolean;
   /** Returns one output for each input. */
   apply(work: Work, inputs: readonly Input[]): Promise<Output[]>;
 }
@@ -33,6 +36,8 @@ interface Errand<T> {
 }
 
 const LARGEST_BATCH = 2000;
+/** With fewer writes than this, a second transaction costs more than it saves. */
+const FEWEST_TO_OVERLAP = 64;
 const MOST_TRIES = 4;
 const NOTHING: Claimed = { leases: [] };
 
@@ -52,6 +57,7 @@ const oneByOne: Operation<Errand<unknown>, unknown> = {
 
 /** Stands in the batch for a claimer, who is served at its end. */
 const claiming: Operation<Claimer | undefined, undefined> = {
+  isIndependent: (guest) => guest === undefined,
   apply: async (_, claimers) => claimers.map(() => undefined),
 };
 
@@ -61,6 +67,8 @@ export class GroupCommit {
   readonly #publish: (news: News) => void;
   readonly #standing = new Set<Claimer>();
   readonly #relays = new Set<Relay>();
+  /** The claims of each transaction under way. */
+  readonly #uncommitted = new Set<Map<Claimer, Claimed>>();
   #waiting: Member[] = [];
   #draining: Promise<void> | undefined;
   #sequel: Sequel | undefined;
@@ -104,12 +112,14 @@ export class GroupCommit {
   #enlist<Party>(parties: Set<Party>, party: Party): Standing {
     parties.add(party);
     return {
-      poke: () => {
-        // Nobody waits for a poke. If its transaction fails, the next one claims instead.
-        if (this.#waiting.length === 0) this.add(claiming, undefined).catch(() => {});
-      },
+      poke: () => this.#poke(),
       cancel: () => parties.delete(party),
     };
+  }
+
+  /** Nobody waits for a poke. If its transaction fails, the next one claims instead. */
+  #poke(): void {
+    if (this.#waiting.length === 0) this.add(claiming, undefined).catch(() => {});
   }
 
   /** Refuses new writes, and waits for the pending ones. */
@@ -122,37 +132,56 @@ export class GroupCommit {
     // The turn of the event loop lets callers who were just answered, and steps that were just started, join in.
     await new Promise(setImmediate);
     while (this.#waiting.length > 0) {
-      await this.#commit(this.#waiting.splice(0, LARGEST_BATCH), 1);
+      if (this.#independentCount() >= FEWEST_TO_OVERLAP) await this.#overlap();
+      else await this.#commit(this.#waiting.splice(0, LARGEST_BATCH), 1);
       await new Promise(setImmediate);
     }
     this.#draining = undefined;
   }
 
-  async #commit(batch: Member[], tries: number): Promise<void> {
-    try {
-      await this.#transact(batch, tries > 1);
-    } catch (error) {
-      const isHopeless = isOutage(error) || hasCode(error, "closed");
-      const mayRecover = error instanceof Conflict ? tries < MOST_TRIES : tries === 1 && batch.length === 1;
-      // A full disk may have room for the rest of a batch.
-      const maySplit = batch.length > 1 && (!isHopeless || hasCode(error, "storage-full"));
-      if (!isHopeless && mayRecover) {
-        await this.#commit(batch, tries + 1);
-      } else if (maySplit) {
-        const half = Math.ceil(batch.length / 2);
-        await this.#commit(batch.slice(0, half), 2);
-        await this.#commit(batch.slice(half), 2);
-      } else {
-        const reason =
-          error instanceof Conflict
-            ? new MillraceError("unavailable", `The ledger kept failing: ${error.message}`)
-            : error;
-        for (const member of batch) member.reject(reason);
-      }
+  /** How many of the next writes may go in overlapping transactions. A broker's windows are counted in one at a time. */
+  #independentCount(): number {
+    if (this.#driver.dialect === "sqlite" || this.#relays.size > 0) return 0;
+    const next = this.#waiting.slice(0, LARGEST_BATCH);
+    return next.every(({ operation, input }) => operation.isIndependent?.(input)) ? next.length : 0;
+  }
+
+  async #overlap(): Promise<void> {
+    const failed = await overlap<Member>({
+      available: () => this.#independentCount(),
+      take: (count) => this.#waiting.splice(0, count),
+      transact: (batch, onDecided) => this.#transact(batch, false, onDecided),
+    });
+    for (const { batch, error } of failed) await this.#recover(batch, error, 1);
+    // The last claim could not see what the transaction beside it made ready.
+    this.#poke();
+  }
+
+  #commit(batch: Member[], tries: number): Promise<void> {
+    return this.#transact(batch, tries > 1).catch((error) => this.#recover(batch, error, tries));
+  }
+
+  async #recover(batch: Member[], error: unknown, tries: number): Promise<void> {
+    const isHopeless = isOutage(error) || hasCode(error, "closed");
+    const mayRecover = error instanceof Conflict ? tries < MOST_TRIES : tries === 1 && batch.length === 1;
+    // A full disk may have room for the rest of a batch.
+    const maySplit = batch.length > 1 && (!isHopeless || hasCode(error, "storage-full"));
+    if (!isHopeless && mayRecover) {
+      await this.#commit(batch, tries + 1);
+    } else if (maySplit) {
+      const half = Math.ceil(batch.length / 2);
+      await this.#commit(batch.slice(0, half), 2);
+      await this.#commit(batch.slice(half), 2);
+    } else {
+      const reason =
+        error instanceof Conflict
+          ? new MillraceError("unavailable", `The ledger kept failing: ${error.message}`)
+          : error;
+      for (const member of batch) member.reject(reason);
     }
   }
 
-  async #transact(batch: Member[], isCareful: boolean): Promise<void> {
+  async #transact(batch: Member[], isCareful: boolean, onDecided?: () => void): Promise<void> {
     const groups = new Map<Member["operation"], Member[]>();
     for (const member of batch) {
       const group = groups.get(member.operation);
@@ -163,6 +192,7 @@ export class GroupCommit {
     const claims = new Map<Claimer, Claimed>();
     const outgoing = new Map<Relay, Dispatch[]>();
     let news: News;
+    this.#uncommitted.add(claims);
     try {
       news = await this.#driver.transaction(async (writer) => {
         const work = new Work(writer, isCareful);
@@ -179,9 +209,11 @@ export class GroupCommit {
           const order = claimer.order();
           if (!order) continue;
           claims.set(claimer, NOTHING);
-          claims.set(claimer, await claim(work, order));
+          const promised = [...this.#uncommitted].flatMap((each) => each.get(claimer)?.leases ?? []);
+          claims.set(claimer, await claim(work, withoutPromised(order, promised)));
         }
         for (const relay of this.#relays) outgoing.set(relay, await dispatch(work, relay));
+        onDecided?.();
         await work.flush();
         await recordBacklog(work);
         const { news } = work;
@@ -191,6 +223,8 @@ export class GroupCommit {
     } catch (error) {
       for (const claimer of claims.keys()) claimer.accept(NOTHING);
       throw error;
+    } finally {
+      this.#uncommitted.delete(claims);
     }
     for (const [members, results] of outputs) {
       for (let index = 0; index < members.length; index++) members[index]?.resolve(results[index]);
