@@ -16,8 +16,24 @@ import { Invocation } from "./invocation.js";
 import { manifest } from "./package.js";
 import { print } from "./terminal/streams.js";
 
-/** Does what the arguments ask, and returns the exit code. */
-export async function execute(args: string[]): Promise<number> {
+/** In the order of the help. */
+const COMMANDS = [
+  addInit,
+  addServe,
+  addRun,
+  addRuns,
+  addDead,
+  addStats,
+  addSchedules,
+  addAlerts,
+  addLoad,
+  addKeys,
+  addStorage,
+  addDoctor,
+];
+
+/** The program with its own commands, and none of any kit's. */
+export function createProgram(): { program: Command; cli: Invocation } {
   const program = withSharedFlags(new Command("millrace"))
     .description(manifest.description)
     .version(manifest.version, "-V, --version", "print the version")
@@ -26,21 +42,13 @@ export async function execute(args: string[]): Promise<number> {
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ writeOut: print });
   const cli = new Invocation(() => program.opts());
-  for (const add of [
-    addInit,
-    addServe,
-    addRun,
-    addRuns,
-    addDead,
-    addStats,
-    addSchedules,
-    addAlerts,
-    addLoad,
-    addKeys,
-    addStorage,
-    addDoctor,
-  ])
-    add(program, cli);
+  for (const add of COMMANDS) add(program, cli);
+  return { program, cli };
+}
+
+/** Does what the arguments ask, and returns the exit code. */
+export async function execute(args: string[]): Promise<number> {
+  const { program, cli } = createProgram();
 
   // Only the config knows the kits' commands. It is slow to load, so it is asked about unknown words alone.
   const early = withSharedFlags(new Command());
