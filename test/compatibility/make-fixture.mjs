@@ -66,5 +66,7 @@ await app.schedules.edit("hourly", { input: { edited: true } });
 await app.backup(path.join(folder, "backup"));
 await app.stop();
 model.close();
-rmSync(scratch, { recursive: true });
+for (const spent of [scratch, `${folder}/data/ledger.db-shm`, `${folder}/data/ledger.db-wal`]) {
+  rmSync(spent, { recursive: true, force: true });
+}
 writeFileSync(path.join(folder, "ids.json"), `${JSON.stringify(ids, null, 2)}\n`);

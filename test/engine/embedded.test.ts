@@ -24,9 +24,10 @@ async function sizeOf(folder) {
 }
 
 describe("the embedded set-up", () => {
-  test("after a clean stop, ledger.db alone holds everything", async () => {
+  test("after a clean stop, ledger.db alone holds everything, even if a backup was taken", async () => {
     const [dataDir, copy] = [tempFolder(), tempFolder()];
     const app = await startApp({ dataDir }, { pipelines });
+    await app.backup(tempFolder());
     const { id } = await finish(app, { input: { n: 1 } });
     await app.stop();
     await copyFile(path.join(dataDir, "ledger.db"), path.join(copy, "ledger.db"));

@@ -93,7 +93,13 @@ export class Connection extends Session {
   }
 
   close(): void {
-    if (this.#db.isOpen) this.#db.close();
+    if (!this.#db.isOpen) return;
+    try {
+      // A closed connection lingers, with its locks, until the garbage collector has freed its statements.
+      if (this.#db.isTransaction) this.#db.exec("rollback");
+    } finally {
+      this.#db.close();
+    }
   }
 
   #explain(cause: unknown): unknown {
