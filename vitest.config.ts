@@ -1,8 +1,24 @@
 import { availableParallelism } from "node:os";
-import { defineConfig } from "vitest/config";
+import path from "node:path";
+import { defineConfig, type Plugin } from "vitest/config";
+
+const SOURCE = /^((?:\.\.\/)+)src\//;
+
+/**
+ * Has tests load the built package, which Node imports several times faster than Vitest can the sources. `npm test`
+ * has just built it. Vitest on its own, as in watch mode, uses the sources.
+ */
+const builtPackage: Plugin = {
+  name: "built-package",
+  enforce: "pre",
+  resolveId: (id, importer = "") =>
+    SOURCE.test(id) ? path.resolve(path.dirname(importer), id.replace(SOURCE, "$1dist/")) : null,
+};
 
 export default defineConfig({
+  plugins: process.env.MILLRACE_TEST_BUILT ? [builtPackage] : [],
   test: {
+    server: { deps: { external: [/\/dist\//] } },
     include: ["test/**/*.test.ts"],
     globalSetup: ["test/support/servers/global-setup.mjs"],
     // Most tests wait for servers and child processes, so even two cores can take two files at a time.

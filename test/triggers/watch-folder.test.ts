@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { appendFile, mkdir, rename, rm, symlink, utimes, writeFile } from "node:fs/promises";
+import fs, { appendFile, mkdir, rename, rm, symlink, utimes, writeFile } from "node:fs/promises";
+import { syncBuiltinESMExports } from "node:module";
 import path from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
@@ -11,26 +12,22 @@ import { setups } from "../support/setups.js";
 import { inboxOn, intake } from "./support.js";
 
 // Permissions do not stop root, so the tests refuse chosen paths themselves, and record which files are opened.
-const disk = vi.hoisted(() => ({ denied: new Set(), opened: [], beforeOpen: undefined }));
-vi.mock("node:fs/promises", async (original) => {
-  const real = await original();
-  function guard(file) {
-    if (disk.denied.has(String(file))) throw Object.assign(new Error("permission denied"), { code: "EACCES" });
-  }
-  return {
-    ...real,
-    async open(file, ...rest) {
-      guard(file);
-      disk.opened.push(String(file));
-      await disk.beforeOpen?.(String(file));
-      return real.open(file, ...rest);
-    },
-    async readdir(folder, ...rest) {
-      guard(folder);
-      return real.readdir(folder, ...rest);
-    },
-  };
-});
+const disk = { denied: new Set(), opened: [], beforeOpen: undefined };
+const real = { ...fs };
+function guard(file) {
+  if (disk.denied.has(String(file))) throw Object.assign(new Error("permission denied"), { code: "EACCES" });
+}
+fs.open = async (file, ...rest) => {
+  guard(file);
+  disk.opened.push(String(file));
+  await disk.beforeOpen?.(String(file));
+  return real.open(file, ...rest);
+};
+fs.readdir = async (folder, ...rest) => {
+  guard(folder);
+  return real.readdir(folder, ...rest);
+};
+syncBuiltinESMExports();
 const timesOpened = (file) => disk.opened.filter((each) => each === file).length;
 
 describe.each(setups)("a watch folder on $name", (setup) => {
