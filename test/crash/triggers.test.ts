@@ -8,7 +8,7 @@ import { open } from "../../dist/index.js";
 import { tempFolder } from "../support/folders.js";
 import { range } from "../support/runs.js";
 import { startRedis } from "../support/servers/redis.mjs";
-import { clusterSite, setups } from "../support/setups.js";
+import { clusterSite, modes } from "../support/setups.js";
 import { QUEUES, triggersFor } from "./triggers.mjs";
 
 const PATIENCE = { timeout: 120_000, interval: 100 };
@@ -32,7 +32,7 @@ async function rig(site, role) {
   return { app, spawn, linesOf };
 }
 
-describe.each(setups)("triggers under kill -9 on $name", (setup) => {
+describe.each(modes)("triggers under kill -9 on $name", (setup) => {
   test("three nodes that are killed at random run each tick that was due, once", { timeout: 150_000 }, async () => {
     const { app, spawn } = await rig(await setup.site(), "ticking");
     const nextTick = async () => Date.parse((await app.schedules.get("each-second")).nextTimes[0]);

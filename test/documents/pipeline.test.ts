@@ -3,7 +3,7 @@ import { describe, expect, test, vi } from "vitest";
 import { pipeline } from "../../src/index.js";
 import { documentSteps, documentStore, documents, documentText } from "../../src/kits/documents/index.js";
 import { filesContaining } from "../support/folders.js";
-import { setups, startApp } from "../support/setups.js";
+import { modes, startApp } from "../support/setups.js";
 import { docx, docxWithPictures, drawScan, fixture, loanPdf, loanScan, paragraph, pdf, scanOf, tiff } from "./files.js";
 
 const fields = {
@@ -19,7 +19,7 @@ async function numberedPages(count: number): Promise<Buffer> {
   return tiff(...(await Promise.all(scans)).map((image) => ({ image })));
 }
 
-describe.each(setups)("the documents pipeline on $name", (setup) => {
+describe.each(modes)("the documents pipeline on $name", (setup) => {
   const start = async (...pipelines) => startApp(await setup.site(), { pipelines });
 
   test.each([

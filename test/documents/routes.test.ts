@@ -1,7 +1,7 @@
 import { buffer, text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
 import type { Caller } from "../../src/index.js";
-import { setups } from "../support/setups.js";
+import { modes } from "../support/setups.js";
 import { docx } from "./files.js";
 import { stock } from "./stock.js";
 
@@ -13,7 +13,7 @@ async function call(app, line: string, { id = "", query = {}, caller = { scope: 
   return route.handler({ app, params: { id }, query: route.query?.parse(query), caller });
 }
 
-describe.each(setups)("the documents routes on $name", (setup) => {
+describe.each(modes)("the documents routes on $name", (setup) => {
   test("the query string searches and filters, and a misspelt filter is refused", async () => {
     const { app, add } = await stock(setup, { fields });
     const id = await add(docx("Đặng", "Amount: 500"), { loan: 17 });

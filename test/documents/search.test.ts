@@ -1,12 +1,12 @@
 import { describe, expect, test } from "vitest";
 import { passagesOf } from "../../src/kits/documents/search/passages.js";
-import { setups } from "../support/setups.js";
+import { modes } from "../support/setups.js";
 import { docx, loanPdf, pdf } from "./files.js";
 import { stock } from "./stock.js";
 
 const marked = ({ text, highlights }) => highlights.map(({ start, end }) => text.slice(start, end));
 
-describe.each(setups)("search on $name", (setup) => {
+describe.each(modes)("search on $name", (setup) => {
   test("case and accents are ignored, and snippets show the original", async () => {
     const { store, add } = await stock(setup);
     await add(docx("🙂 Người vay: Đặng Hữu Phước &lt;b&gt;, Huế", "住宅ローン契約"));

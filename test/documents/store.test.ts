@@ -5,13 +5,13 @@ import { describe, expect, test } from "vitest";
 import { pipeline, restore } from "../../src/index.js";
 import { documentSteps, documentStore, documents } from "../../src/kits/documents/index.js";
 import { filesContaining, tempFolder } from "../support/folders.js";
-import { openApp, setups, startApp } from "../support/setups.js";
+import { modes, openApp, startApp } from "../support/setups.js";
 import { docx, loanPdf, pdf } from "./files.js";
 import { stock } from "./stock.js";
 
 const fields = { amount: { label: "Amount", type: "number" }, due: { label: "Due", type: "date" } } as const;
 
-describe.each(setups)("the document store on $name", (setup) => {
+describe.each(modes)("the document store on $name", (setup) => {
   test("each submission is a record that outlives its run, and they share the original", async () => {
     const { app, store, add } = await stock(setup, { retention: 0 });
     const [first, second] = [await add(loanPdf, { loan: 1 }), await add(loanPdf, { loan: 2 })];

@@ -1,13 +1,13 @@
 import { describe, expect, test } from "vitest";
 import { serve } from "../../src/index.js";
-import { openApp, setups } from "../support/setups.js";
+import { modes, openApp } from "../support/setups.js";
 import { echo, loans, problem, startServer } from "./support.js";
 
 const ECHO = "/v1/pipelines/echo/runs";
 const LOANS = "/v1/pipelines/loans/runs";
 const loan = { amount: 1 };
 
-describe.each(setups)("API keys on $name", (setup) => {
+describe.each(modes)("API keys on $name", (setup) => {
   const token = async (app, scope, pipelines?) => (await app.keys.create({ name: scope, scope, pipelines })).token;
 
   test("with no key, only this machine's own requests are served", async () => {

@@ -1,9 +1,9 @@
 import { describe, expect, test, vi } from "vitest";
 import { pipeline, Rejection } from "../../src/index.js";
-import { setups } from "../support/setups.js";
+import { modes } from "../support/setups.js";
 import { problem, startServer } from "./support.js";
 
-describe.each(setups)("runs over HTTP on $name", (setup) => {
+describe.each(modes)("runs over HTTP on $name", (setup) => {
   async function withLoan() {
     const started = await startServer(await setup.site());
     const { id } = await started.app.submit("loans", { input: { amount: 5 } });

@@ -10,7 +10,7 @@ import { Download, defineKit, defineRoute, MillraceError, pipeline, serve } from
 import { documents } from "../../src/kits/documents/index.js";
 import { docx } from "../documents/files.js";
 import { tempFolder } from "../support/folders.js";
-import { openApp, setups } from "../support/setups.js";
+import { modes, openApp } from "../support/setups.js";
 import { echo, loans, problem, startServer } from "./support.js";
 
 async function* rows(failAt) {
@@ -48,7 +48,7 @@ const notes = defineKit({
   ],
 });
 
-describe.each(setups)("the server on $name", (setup) => {
+describe.each(modes)("the server on $name", (setup) => {
   test("serves a kit's routes", async () => {
     const { call, get, post } = await startServer(await setup.site(), { pipelines: [notes] });
     expect(await post("/v1/notes/n%E1%BB%A3?copies=2", { json: { text: "hi" } })).toMatchObject({

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { filesIn, tempFolder } from "../support/folders.js";
-import { setups } from "../support/setups.js";
+import { modes } from "../support/setups.js";
 import { problem, startServer } from "./support.js";
 
 const ECHO = "/v1/pipelines/echo/runs";
@@ -18,7 +18,7 @@ function form(...parts) {
   return { body };
 }
 
-describe.each(setups)("submitting on $name", (setup) => {
+describe.each(modes)("submitting on $name", (setup) => {
   const scan = new File(["nội dung"], "Hợp đồng.pdf");
   const scanned = { name: "Hợp đồng.pdf", mediaType: "application/pdf", text: "nội dung" };
   const longNumbers = { loan: '"12345678901234567890', largest: Number.MAX_SAFE_INTEGER, rate: 0.1 + 0.2 };

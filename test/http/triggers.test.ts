@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { debounce, schedule } from "../../src/index.js";
-import { setups } from "../support/setups.js";
+import { modes, setups } from "../support/setups.js";
 import { problem, startServer } from "./support.js";
 
 const NIGHTLY = {
@@ -14,7 +14,7 @@ const PATH = `/v1/schedules/${encodeURIComponent(NIGHTLY.name)}`;
 const keyFor = async (app, scope, pipelines) =>
   (await app.keys.create({ name: `${scope}-${pipelines}`, scope, pipelines })).token;
 
-describe.each(setups)("triggers over HTTP on $name", (setup) => {
+describe.each(modes)("triggers over HTTP on $name", (setup) => {
   test("a schedule is added, edited, paused, run and deleted", async () => {
     const { app, get, post, call } = await startServer(await setup.site());
     const added = await post("/v1/schedules", { json: { ...NIGHTLY, lock: "sync" } });

@@ -8,7 +8,7 @@ import { fakeSpeech, voicedWav } from "../support/fakes/speech.js";
 import { startTelegram } from "../support/fakes/telegram.js";
 import { startTrello } from "../support/fakes/trello.js";
 import { range, waitingOn } from "../support/runs.js";
-import { setups } from "../support/setups.js";
+import { modes } from "../support/setups.js";
 import { office, passTime, ROSTER, SEGMENTS, TASKS } from "./office.js";
 
 const TITLES = ["Gửi báo giá", "Sửa lỗi đăng nhập", "Viết tài liệu"];
@@ -23,7 +23,7 @@ async function recorded(setup, afterCreate) {
   return { ...own, heard, chat, id: await own.submit(voicedWav(40), {}, "hop_sprint.wav") };
 }
 
-describe.each(setups)("Trello fails on $name", (setup) => {
+describe.each(modes)("Trello fails on $name", (setup) => {
   test("down for an hour from the second card: the run resumes there by itself", async () => {
     const { app, id, board, heard, model, chat } = await recorded(setup, (board) => {
       board.isDown = board.cards.length === 1;

@@ -4,10 +4,10 @@ import { meetings, trello } from "../../src/kits/meetings/index.js";
 import { MINUTE } from "../support/fake-clock.js";
 import { startTrello } from "../support/fakes/trello.js";
 import { gate, timed, waitingOn } from "../support/runs.js";
-import { openApp, setups } from "../support/setups.js";
+import { modes, openApp } from "../support/setups.js";
 import { office, passTime, TASKS, VTT } from "./office.js";
 
-describe.each(setups)("a meeting on $name", (setup) => {
+describe.each(modes)("a meeting on $name", (setup) => {
   test("four items, one unclear, give three cards and one summary", async () => {
     const { run, board, messages } = await office({ setup, script: { decisions: ["Ra mắt vào tháng Tư."] } });
     const { id, result, steps } = await run();

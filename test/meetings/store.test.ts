@@ -3,10 +3,10 @@ import { serve } from "../../src/index.js";
 import { DAY } from "../support/fake-clock.js";
 import { filesContaining } from "../support/folders.js";
 import { waitingOn } from "../support/runs.js";
-import { setups } from "../support/setups.js";
+import { modes } from "../support/setups.js";
 import { office, TASKS, VTT } from "./office.js";
 
-describe.each(setups)("stored meetings on $name", (setup) => {
+describe.each(modes)("stored meetings on $name", (setup) => {
   test("an answer makes the card once, however often and however many at a time it is sent", async () => {
     const { app, result, store, board } = await office({ setup });
     const { id } = await result();

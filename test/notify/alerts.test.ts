@@ -7,7 +7,7 @@ import { startReceiver } from "../support/fakes/receiver.js";
 import { refusal, startTelegram } from "../support/fakes/telegram.js";
 import { tempFolder } from "../support/folders.js";
 import { finish, memoryLog, range, startNew, submit, throwing, timed, waitingOn } from "../support/runs.js";
-import { openApp, setups, startApp } from "../support/setups.js";
+import { modes, openApp, setups, startApp } from "../support/setups.js";
 
 const broken = pipeline("loans").step("check", throwing(new Rejection("no-income", "It has <no> income")));
 const deliveries = async (app) => (await app.alerts.list()).items.flatMap((alert) => alert.deliveries);
@@ -26,7 +26,7 @@ async function titlesAfter(app, sent, count, stepMs = 20_000) {
   return sent.map(({ title }) => title);
 }
 
-describe.each(setups)("alerts on $name", (setup) => {
+describe.each(modes)("alerts on $name", (setup) => {
   test("a failed run alerts once, whichever nodes are up, with its step, error and how to retry", async () => {
     const { sent, config } = alerting();
     const site = await setup.site();

@@ -7,7 +7,7 @@ import { startReceiver } from "../support/fakes/receiver.js";
 import { startSlack } from "../support/fakes/slack.js";
 import { refusal, startTelegram } from "../support/fakes/telegram.js";
 import { finish, range, startNew } from "../support/runs.js";
-import { setups } from "../support/setups.js";
+import { modes } from "../support/setups.js";
 
 const MARKUP = `<b>R&D</b> <a href="x">y</a> &amp; *bold* <!channel> <@U1> <http://x|y>`;
 const SECRET = `whsec_${Buffer.alloc(32, 7).toString("base64")}`;
@@ -134,7 +134,7 @@ test.each([
   expect(make).not.toThrow(/hush/);
 });
 
-describe.each(setups)("a step's notify on $name", (setup) => {
+describe.each(modes)("a step's notify on $name", (setup) => {
   test("a retry sends only what has not gone out, under the same key", async () => {
     const [steady, flaky] = [[], []];
     const channels = {

@@ -16,7 +16,9 @@ function examplesIn(page) {
 
 test("every TypeScript example in the README and the docs compiles, and so do the configs of `init`", () => {
   const docs = readdirSync(path.join(ROOT, "docs"), { recursive: true }).map((name) => path.join("docs", name));
-  const pages = ["README.md", "README.vi.md", ...docs].filter((page) => page.endsWith(".md") && existsSync(path.join(ROOT, page)));
+  const pages = ["README.md", "README.vi.md", ...docs].filter(
+    (page) => page.endsWith(".md") && existsSync(path.join(ROOT, page)),
+  );
   const examples = pages.flatMap(examplesIn);
   const starters = [["plain", PLAIN_STARTER], ...KIT_STARTERS].map(([name, { source }]) => [
     `init.${name}.mts`,

@@ -3,12 +3,12 @@ import { describe, expect, test } from "vitest";
 import { pipeline, Rejection } from "../../src/index.js";
 import { DAY, fakeClock, HOUR, MINUTE } from "../support/fake-clock.js";
 import { finish, gate, range, startNew, submit, throwing, timed, waitingOn } from "../support/runs.js";
-import { openApp, setups, startApp } from "../support/setups.js";
+import { modes, openApp, setups, startApp } from "../support/setups.js";
 
 const stepsOf = async (app, options?) => (await app.stats(options)).pipelines[0].steps;
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
-describe.each(setups)("figures on $name", (setup) => {
+describe.each(modes)("figures on $name", (setup) => {
   test("count what waits, runs, is parked and has failed at each step", async () => {
     const held = gate();
     const orders = pipeline("orders")

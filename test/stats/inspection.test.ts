@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { pipeline, Rejection } from "../../src/index.js";
 import { finish, gate, range, startNew, submit, waitingOn } from "../support/runs.js";
-import { setups } from "../support/setups.js";
+import { modes } from "../support/setups.js";
 import { allPages } from "./support.js";
 
-describe.each(setups)("inspection on $name", (setup) => {
+describe.each(modes)("inspection on $name", (setup) => {
   test("dead letters are grouped by cause, and a group is a filter", async () => {
     const refusing = (name) =>
       pipeline(name).step("check", ({ data }) => {

@@ -2,12 +2,12 @@ import { describe, expect, test } from "vitest";
 import { readLine } from "../../src/engine/worker/log-line.js";
 import { pipeline, secret } from "../../src/index.js";
 import { finish, gate, memoryLog, range, startNew, submit } from "../support/runs.js";
-import { setups } from "../support/setups.js";
+import { modes, setups } from "../support/setups.js";
 import { allPages } from "./support.js";
 
 const storedLines = (app) => app.store.db().selectFrom("logs").selectAll().execute();
 
-describe.each(setups)("a run's log on $name", (setup) => {
+describe.each(modes)("a run's log on $name", (setup) => {
   test("keeps the lines of every attempt and item, and goes with its run", async () => {
     const talking = pipeline("talking")
       .step("first", { retry: { delay: 0 } }, ({ log, attempt }) => {

@@ -5,7 +5,7 @@ import { pageOf } from "../../src/http/schemas.js";
 import { seriesSchema, statsSchema } from "../../src/http/stats-schemas.js";
 import { pipeline, Rejection } from "../../src/index.js";
 import { problem, startServer } from "../http/support.js";
-import { setups } from "../support/setups.js";
+import { modes, setups } from "../support/setups.js";
 
 const checking = (name) =>
   pipeline(name)
@@ -28,7 +28,7 @@ async function startBusyServer(setup) {
   return { ...server, failed };
 }
 
-describe.each(setups)("the monitoring routes on $name", (setup) => {
+describe.each(modes)("the monitoring routes on $name", (setup) => {
   test("answer as described, and show a limited key its own pipelines alone", async () => {
     const { app, get, failed } = await startBusyServer(setup);
     const { token: key } = await app.keys.create({ name: "one", scope: "read", pipelines: ["đơn hàng"] });

@@ -7,7 +7,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { pipeline, schedule, serve } from "../../src/index.js";
 import { DAY } from "../support/fake-clock.js";
 import { finish, startNew } from "../support/runs.js";
-import { openApp, setups } from "../support/setups.js";
+import { modes, openApp, setups } from "../support/setups.js";
 
 const TRACE_ID = "0af7651916cd43dd8448eb211c80319c";
 const CALLER_SPAN = "b7ad6b7169203331";
@@ -41,7 +41,7 @@ function recordSpans() {
   return () => exporter.getFinishedSpans();
 }
 
-describe.each(setups)("tracing on $name", (setup) => {
+describe.each(modes)("tracing on $name", (setup) => {
   test("one trace follows a run from its caller's header through two workers, and names their log lines", async () => {
     const [site, spans] = [await setup.site(), []];
     const app = await openApp(site, { pipelines: [relay] });

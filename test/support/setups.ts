@@ -38,6 +38,14 @@ export const setups = [
   { name: "cluster", site: async () => clusterSite() },
 ].filter(({ name }) => hasSetup(name));
 
+/**
+ * The set-ups for what is built on the engine. `postgres` is left out unless it is asked for by name, or there is no
+ * cluster: it has the ledger of the one, and the pipes and blobs of the other.
+ */
+export const modes = setups.filter(
+  ({ name }) => name !== "postgres" || process.env.MILLRACE_TEST_SETUPS || !hasSetup("cluster"),
+);
+
 /** Opens an app on a site, and stops it when the test ends. */
 export async function openApp(site, config) {
   const app = await open({ log: "silent", ...site, ...config });

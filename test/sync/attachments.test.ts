@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { pipeline } from "../../src/index.js";
 import { reply, startPartner } from "../support/fakes/partner.js";
-import { setups } from "../support/setups.js";
+import { modes } from "../support/setups.js";
 import { syncRig, units } from "./rig.js";
 
 const filing = pipeline("filing", { file: "required" }).step("read", async ({ data, file }) => ({
@@ -15,7 +15,7 @@ async function filed({ app }) {
   return (await Promise.all(items.map(({ id }) => app.result(id)))).map(({ line }) => line).sort();
 }
 
-describe.each(setups)("attachments on $name", (setup) => {
+describe.each(modes)("attachments on $name", (setup) => {
   test("each file starts one run, however often its record is fetched", async () => {
     const named = { "content-disposition": "attachment; filename*=UTF-8''c%C3%B4ng%20v%C4%83n.txt" };
     const store = await startPartner({ "/9": reply(200, "far", named) });

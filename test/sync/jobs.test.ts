@@ -3,14 +3,14 @@ import { serve } from "../../src/index.js";
 import { rejectStore } from "../../src/kits/sync/index.js";
 import { paged, reply } from "../support/fakes/partner.js";
 import { gate, range } from "../support/runs.js";
-import { setups, startApp } from "../support/setups.js";
+import { modes, startApp } from "../support/setups.js";
 import { alertChannel, syncRig, UNITS, units } from "./rig.js";
 
 const tables = (...names) => names.map((name) => UNITS.replace("units", name)).join(";");
 const mappingsOf = (...names) => names.map((name) => ({ path: `/${name}`, table: name }));
 const oneBadIn100 = units(100).with(41, { code: "042", name: "x".repeat(31) });
 
-describe.each(setups)("a job on $name", (setup) => {
+describe.each(modes)("a job on $name", (setup) => {
   test("one failing endpoint stops only those that need it, and a retry resumes at its page", async () => {
     const pages = paged(units(25));
     const routes = {

@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { DAY, HOUR } from "../support/fake-clock.js";
-import { setups } from "../support/setups.js";
+import { modes } from "../support/setups.js";
 import { alertChannel, sqliteTarget } from "./rig.js";
 import { failing, lastRuns, scanned, scanning, tableWith, YEARLY } from "./scanning.js";
 
-describe.each(setups)("a schedule table on $name", (setup) => {
+describe.each(modes)("a schedule table on $name", (setup) => {
   test("three nodes start each due row once, in turn, and write last_run whatever the outcome", async () => {
     const db = sqliteTarget(tableWith("text"));
     const rows = [

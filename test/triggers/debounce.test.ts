@@ -4,7 +4,7 @@ import { debounce, httpStep, pipeline, Rejection } from "../../src/index.js";
 import { DAY, HOUR, MINUTE } from "../support/fake-clock.js";
 import { startReceiver } from "../support/fakes/receiver.js";
 import { finish, gate, range, startNew, timed, waitingOn } from "../support/runs.js";
-import { openApp, setups, startApp } from "../support/setups.js";
+import { modes, openApp, setups, startApp } from "../support/setups.js";
 
 const echo = pipeline("reply").step("echo", ({ data }) => data);
 const chat = (options = {}) => debounce({ name: "chat", pipeline: "reply", quiet: "10m", maxWait: "1h", ...options });
@@ -17,7 +17,7 @@ async function ended(app, batchId) {
   return app.wait(batchId);
 }
 
-describe.each(setups)("debounce on $name", (setup) => {
+describe.each(modes)("debounce on $name", (setup) => {
   test("a burst becomes one run for each queue, with its messages in order and as sent", async () => {
     const app = await start(setup);
     const messages = ["Chào chị", { nested: [1, null] }, null, 0, false, 'a "quote" \\ \0 \ud800'];

@@ -8,7 +8,7 @@ import { HOUR, MINUTE } from "../support/fake-clock.js";
 import { driveError, fakeDrive } from "../support/fakes/drive.js";
 import { tempFolder } from "../support/folders.js";
 import { range, timed, waitingOn } from "../support/runs.js";
-import { setups, startApp } from "../support/setups.js";
+import { modes, setups, startApp } from "../support/setups.js";
 
 const isDownload = (url) => url.searchParams.has("alt");
 
@@ -42,7 +42,7 @@ async function prepare(setup = setups[0]) {
   return { fake, start, clock: config.clock };
 }
 
-describe.each(setups)("Drive on $name", (setup) => {
+describe.each(modes)("Drive on $name", (setup) => {
   test("old files are left, and new ones are taken once, also those that came while it was stopped", async () => {
     const { fake, start, clock } = await prepare(setup);
     const old = fake.put({ name: "old.txt", content: "old" });

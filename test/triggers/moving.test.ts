@@ -2,12 +2,12 @@ import { readdir, symlink } from "node:fs/promises";
 import { describe, expect, test } from "vitest";
 import { pipeline } from "../../src/index.js";
 import { tempFolder } from "../support/folders.js";
-import { setups } from "../support/setups.js";
+import { modes, setups } from "../support/setups.js";
 import { inboxOn } from "./support.js";
 
 const move = true;
 
-describe.each(setups)("a watch folder that moves files, on $name", (setup) => {
+describe.each(modes)("a watch folder that moves files, on $name", (setup) => {
   test("each goes to done/ or failed/ with its subfolders, duplicates too, and none is overwritten", async () => {
     const { drop, watch, contents } = await inboxOn(setup);
     const { taken } = await watch({ move });

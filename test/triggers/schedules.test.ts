@@ -3,7 +3,7 @@ import { z } from "zod";
 import { pipeline, Rejection, schedule, secret } from "../../src/index.js";
 import { DAY, fakeClock, HOUR, MINUTE } from "../support/fake-clock.js";
 import { gate, range, timed } from "../support/runs.js";
-import { openApp, setups, startApp } from "../support/setups.js";
+import { modes, openApp, setups, startApp } from "../support/setups.js";
 
 const report = pipeline("report", {
   input: z.object({ fails: z.boolean().optional(), n: z.number().optional() }),
@@ -32,7 +32,7 @@ async function tick(app, name = "hourly") {
   return new Date(at).toISOString();
 }
 
-describe.each(setups)("schedules on $name", (setup) => {
+describe.each(modes)("schedules on $name", (setup) => {
   test("a tick starts one run, which knows its time, and the schedule shows how it went", async () => {
     const app = await startApp(await setup.site(), atHalfPast(hourly({ input: { n: 7 } })));
     const at = await tick(app);

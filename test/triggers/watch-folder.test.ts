@@ -8,7 +8,7 @@ import { z } from "zod";
 import { MillraceError, pipeline, watchFolder } from "../../src/index.js";
 import { fakeClock, HOUR, MINUTE } from "../support/fake-clock.js";
 import { tempFolder } from "../support/folders.js";
-import { setups } from "../support/setups.js";
+import { modes, setups } from "../support/setups.js";
 import { inboxOn, intake } from "./support.js";
 
 // Permissions do not stop root, so the tests refuse chosen paths themselves, and record which files are opened.
@@ -30,7 +30,7 @@ fs.readdir = async (folder, ...rest) => {
 syncBuiltinESMExports();
 const timesOpened = (file) => disk.opened.filter((each) => each === file).length;
 
-describe.each(setups)("a watch folder on $name", (setup) => {
+describe.each(modes)("a watch folder on $name", (setup) => {
   test.each([
     ["events", { scanEvery: "1h" }],
     ["scans", { events: false }],

@@ -5,7 +5,7 @@ import { debounce, webhook } from "../../src/index.js";
 import { echo, problem, startServer } from "../http/support.js";
 import { DAY, fakeClock } from "../support/fake-clock.js";
 import { range, timed } from "../support/runs.js";
-import { openApp, setups } from "../support/setups.js";
+import { modes, openApp, setups } from "../support/setups.js";
 
 const SECRET = "whsec_bWlsbHJhY2UtZXhhbXBsZS1rZXktMDEyMzQ1Njc4OSE=";
 const BODY = '{"type":"job.done","data":{"title":"Họp"}}';
@@ -24,7 +24,7 @@ async function listen(options, config = {}, setup = setups[0]) {
   return { ...server, deliver, resultOf };
 }
 
-describe.each(setups)("webhooks on $name", (setup) => {
+describe.each(modes)("webhooks on $name", (setup) => {
   test("a delivery starts one run, however often it comes, and needs no key", async () => {
     const { app, deliver } = await listen({ secret: SECRET }, { ...timed(), apiKey: "admin-key" }, setup);
     const replies = await Promise.all(range(3).map(() => deliver(BODY, standard(BODY))));

@@ -6,7 +6,7 @@ import { listening } from "../meetings/recording/support.js";
 import { HOUR, MINUTE } from "../support/fake-clock.js";
 import { fakeZoom, zoomHeaders } from "../support/fakes/zoom.js";
 import { memoryLog, timed, waitingOn } from "../support/runs.js";
-import { setups } from "../support/setups.js";
+import { modes, setups } from "../support/setups.js";
 
 const SECRET = "example-secret";
 const AUDIO = [{ content: "the audio" }];
@@ -25,7 +25,7 @@ async function start({ withAccount, ...options } = {}, setup = setups[0]) {
   return { app, post, fake, trigger, deliver, download, resultOf, log: config.log };
 }
 
-describe.each(setups)("Zoom on $name", (setup) => {
+describe.each(modes)("Zoom on $name", (setup) => {
   test("a recording starts one run, however often it is announced, and its secrets show nowhere", async () => {
     const { app, fake, deliver, resultOf, log } = await start({ input: ({ host }) => ({ host }) }, setup);
     const event = fake.record([

@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { Settings } from "../../app/settings.js";
+import type { DebounceTrigger } from "../../triggers/debounce/debounce.js";
 import { packageFile } from "../package.js";
 import { columns } from "./table.js";
 import { shortPath } from "./text.js";
@@ -29,10 +30,17 @@ export function welcome(settings: Settings, serving: Serving): string {
   return `${parts.filter(Boolean).join("\n\n")}\n\n`;
 }
 
-function exampleRequest({ pipelines }: Settings, { url, needsKey }: Serving): string | undefined {
+function exampleRequest({ pipelines, triggers }: Settings, { url, needsKey }: Serving): string | undefined {
   const pipeline = pipelines.find(({ kits }) => kits.some(({ name }) => name === "documents")) ?? pipelines[0];
   if (!pipeline) return undefined;
   const key = needsKey ? ['-H "Authorization: Bearer $MILLRACE_API_KEY"'] : [];
+  const fed = triggers
+    .map((each) => (each as Partial<DebounceTrigger>).debounce)
+    .find((each) => each?.pipeline === pipeline.name);
+  if (fed) {
+    const message = `-H "Content-Type: application/json" -d ${quoted('{"queue_id": "chat-1", "data": "Hello"}')}`;
+    return ["curl -i", ...key, message, quoted(`${url}/v1/batches/${encodeURIComponent(fed.name)}`)].join(" ");
+  }
   const isForMeetings = pipeline.kits.some(({ name }) => name === "meetings");
   const file = isForMeetings ? "meeting.m4a" : shortPath(packageFile(SAMPLE));
   const body = pipeline.needsFile ? `-F ${quoted(`file=@${file}`)}` : '-H "Content-Type: application/json" -d "{}"';

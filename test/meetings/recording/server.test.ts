@@ -4,7 +4,7 @@ import { withDeadline } from "../../../src/kits/meetings/speech/deadline.js";
 import { HOUR } from "../../support/fake-clock.js";
 import { fakeSpeech, voice, voicedWav, wavOf } from "../../support/fakes/speech.js";
 import { aborted, submit, waitingOn } from "../../support/runs.js";
-import { setups } from "../../support/setups.js";
+import { modes, setups } from "../../support/setups.js";
 import { hasFfmpeg, setEnv, startListening } from "./support.js";
 
 const KEY = "sk-test-0123456789";
@@ -18,21 +18,18 @@ async function start(transcriber = {}, setup = setups[0]) {
 }
 
 describe.skipIf(!hasFfmpeg)("a speech server", () => {
-  test.each(setups)(
-    "on $name, an outage at the second part is waited out, and no part is sent twice",
-    async (setup) => {
-      const { app, fake } = await start({}, setup);
-      fake.fault = ({ number }) => number > 1 && { status: 503, body: "Down" };
-      const id = await submit(app, { file: THREE_PARTS });
-      await waitingOn(app, id, "retry");
-      fake.fault = () => undefined;
-      app.clock.advance(23 * HOUR);
-      const { segments, language } = await app.result(id);
-      expect(fake.heard).toHaveLength(3);
-      expect(segments.map(({ start }) => Math.ceil(start / 8))).toEqual([0, 1, 2]);
-      expect(language).toBe("en");
-    },
-  );
+  test.each(modes)("on $name, an outage at the second part is waited out, and no part is sent twice", async (setup) => {
+    const { app, fake } = await start({}, setup);
+    fake.fault = ({ number }) => number > 1 && { status: 503, body: "Down" };
+    const id = await submit(app, { file: THREE_PARTS });
+    await waitingOn(app, id, "retry");
+    fake.fault = () => undefined;
+    app.clock.advance(23 * HOUR);
+    const { segments, language } = await app.result(id);
+    expect(fake.heard).toHaveLength(3);
+    expect(segments.map(({ start }) => Math.ceil(start / 8))).toEqual([0, 1, 2]);
+    expect(language).toBe("en");
+  });
 
   test("refused connections are tried for 24 hours, and then the run says why it failed", async () => {
     const { app, fake } = await start();

@@ -3,13 +3,13 @@ import { pipeline, serve } from "../../../src/index.js";
 import { loaderKit, loadPage, openTarget, settleMissing } from "../../../src/kits/sync/load/index.js";
 import { loadStep, rejectStore } from "../../../src/kits/sync/load/public.js";
 import { useTargets } from "../../support/servers/targets.mjs";
-import { setups, startApp } from "../../support/setups.js";
+import { modes, startApp } from "../../support/setups.js";
 import { numbered, tableIn } from "./support.js";
 
 const TABLE = "id int primary key, name varchar(9)";
 const BAD = { id: 2, name: "far too long" };
 
-describe.each(useTargets(["sqlite"]).flatMap((target) => setups.map((setup) => ({ ...setup, target }))))(
+describe.each(useTargets(["sqlite"]).flatMap((target) => modes.map((setup) => ({ ...setup, target }))))(
   "a load step on $name",
   ({ site, target }) => {
     async function start(t, options = {}, config = undefined) {
