@@ -10,7 +10,7 @@ const fields = { amount: { label: "Amount", type: "number" } } as const;
 /** Calls a kit's route as the server would: its schema checks the query, and its handler does the rest. */
 async function call(app, line: string, { id = "", query = {}, caller = { scope: "admin" } as Caller } = {}) {
   const route = app.kits[0].routes.find(({ method, path }) => `${method} ${path}` === line);
-  return route.handler({ app, params: { id }, query: route.query?.parse(query), caller });
+  return route.handler({ app, params: { id, number: "1" }, query: route.query?.parse(query), caller });
 }
 
 describe.each(modes)("the documents routes on $name", (setup) => {
@@ -49,7 +49,7 @@ describe.each(modes)("the documents routes on $name", (setup) => {
     expect(await buffer((await call(app, "GET /v1/documents/:id/file", { id: own, caller })).content)).toEqual(file);
 
     const byId = app.kits[0].routes.filter(({ path }) => path.includes(":id"));
-    expect(byId).toHaveLength(5);
+    expect(byId).toHaveLength(6);
     for (const { method, path } of byId) {
       await expect(call(app, `${method} ${path}`, { id: foreign, caller })).rejects.toMatchObject({
         code: "not-found",
