@@ -17,22 +17,20 @@ export async function readValue(attempt: Attempt, stored: Stored): Promise<unkno
 
 /** The run's data: its input, with each finished step's output laid over it. Also its input as JSON text. */
 export async function readData(attempt: Attempt): Promise<{ data: Data; inputJson: string }> {
-  const { ledger, vault } = attempt.engine;
   const { run, outputs } = attempt.values;
-  const texts = [run.input, ...outputs];
-  for (const [index, stored] of texts.entries()) {
-    if (stored !== null && isClaimCheck(stored)) texts[index] = await vault.unpack(stored);
-  }
-  if (texts.some((json) => json !== null && mayHoldSecrets(json)))
-    attempt.secrets = await ledger.attempts.secrets(run.id);
-
-  const inputJson = texts[0] as string;
-  let data = decode(inputJson, attempt.secrets) as Data;
-  for (let position = 0; position < outputs.length; position++) {
-    const json = texts[position + 1];
-    if (json) data = { ...data, ...underTodaysName(attempt, position, decode(json, attempt.secrets) as Data) };
+  const inputJson = isClaimCheck(run.input) ? await attempt.engine.vault.unpack(run.input) : run.input;
+  let data = (isReady(inputJson) ? JSON.parse(inputJson) : await readValue(attempt, inputJson)) as Data;
+  for (const [position, stored] of outputs.entries()) {
+    if (stored === null) continue;
+    const output = isReady(stored) ? JSON.parse(stored) : await readValue(attempt, stored);
+    data = { ...data, ...underTodaysName(attempt, position, output) };
   }
   return { data, inputJson };
+}
+
+/** Whether a stored value needs nothing but parsing, as most do. */
+function isReady(stored: Stored): boolean {
+  return !isClaimCheck(stored) && !mayHoldSecrets(stored);
 }
 
 /** An `each` or a `waitFor` adds a field of its own name. Later steps look for it under the name that it has today. */
@@ -73,9 +71,25 @@ export function mayOverflow(attempt: Attempt, bytes: number): boolean {
   return stored + bytes > attempt.engine.limits.dataSize;
 }
 
-/** Refuses an output that takes the run's data over its limit, by measuring the merged data itself. */
+/**
+ * Refuses an output that takes the run's data over its limit, by measuring the fields that are still in use. The values
+ * are read one at a time, since all of them, parsed and as text, would take several times that limit.
+ */
 export async function requireRoom(attempt: Attempt, outputJson: string): Promise<void> {
-  const { limits } = attempt.engine;
-  const merged = { ...(await readData(attempt)).data, ...JSON.parse(outputJson) };
-  if (Buffer.byteLength(JSON.stringify(merged)) > limits.dataSize) throw tooLarge("The run's data", limits, "dataSize");
+  const { limits, vault } = attempt.engine;
+  const { run, outputs } = attempt.values;
+  const sizes = fieldSizes(await vault.show(run.input));
+  for (const [position, stored] of outputs.entries()) {
+    if (stored !== null) fieldSizes(underTodaysName(attempt, position, (await vault.show(stored)) as Data), sizes);
+  }
+  const bytes = [...fieldSizes(JSON.parse(outputJson), sizes).values()].reduce((sum, size) => sum + size, "{".length);
+  if (bytes > limits.dataSize) throw tooLarge("The run's data", limits, "dataSize");
+}
+
+/** Notes what each field takes as JSON, with its colon and its comma, in place of any earlier field of that name. */
+function fieldSizes(fields: unknown, sizes = new Map<string, number>()): Map<string, number> {
+  for (const [name, value] of Object.entries(fields as Data)) {
+    sizes.set(name, Buffer.byteLength(JSON.stringify(name)) + Buffer.byteLength(JSON.stringify(value)) + ":,".length);
+  }
+  return sizes;
 }
