@@ -125,6 +125,22 @@ describe.each(setups)("the ledger's writes on $name", (setup) => {
     expect((await ledger.runs.get(first.id)).run.steps[0].attempts).toBe(1);
   });
 
+  test("steps that finish together pass on nothing of their leases' expiries or progress", async () => {
+    const { ledger, clock } = await newLedger(setup);
+    const runs = await Promise.all(range(10).map(() => add(ledger)));
+    await claim(ledger);
+    await expireLeases(ledger, clock);
+    const leases = await claim(ledger);
+    // A second loss makes suspects of them, and the renewal takes that loss back.
+    await expireLeases(ledger, clock);
+    const renewals = leases.map((lease) => ({ lease, progress: { done: 1 } }));
+    await ledger.renew(renewals, LEASE_MS);
+    const runOf = ({ runId }) => runs.find(({ id }) => id === runId);
+    await Promise.all(leases.map((lease) => complete(ledger, runOf(lease), lease)));
+    const next = await claim(ledger, "b", {}, { takesSuspect: false });
+    expect(next).toMatchObject(runs.map(() => ({ attempts: 1, lost: 0, notes: null })));
+  });
+
   test("a renewed lease is not taken over", async () => {
     const { ledger, clock } = await newLedger(setup);
     await add(ledger);

@@ -14,6 +14,8 @@ export interface Column<Row> {
   name: string;
   type: "text" | "bigint" | "integer";
   value(row: Row): string | number | null;
+  /** In an update: whether the stored row surely has this value already. */
+  isKept?(row: Row): boolean;
 }
 
 /** One statement for many rows: insert `set`, update `set` by `where`, or delete by `where`. */

@@ -85,10 +85,21 @@ const UNCHANGED: Column<{ before: Task }>[] = [
 
 export const insertTasks = insert("tasks", TASK);
 
+/**
+ * A lease stands in for its row without a second read, and is still right about these columns. A heartbeat, or an
+ * expiry that it made good, may have changed the others.
+ */
+const STEADY = ["round", "state", "priority", "wake_at", "attempts", "lost", "sent_at"];
+
 export const updateTasks: Bulk<TaskUpdate> = {
   verb: "update",
   table: "tasks",
-  set: TASK.slice(2).map((column) => ({ ...column, value: ({ after }) => column.value(after) })),
+  set: TASK.slice(2).map(({ name, type, value }) => ({
+    name,
+    type,
+    value: ({ after }) => value(after),
+    isKept: STEADY.includes(name) ? ({ before, after }) => value(before) === value(after) : undefined,
+  })),
   where: UNCHANGED,
 };
 
