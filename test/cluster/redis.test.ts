@@ -162,7 +162,7 @@ describe.runIf(hasSetup("cluster"))("BullMQ pipes", () => {
     const jobs = range(20)
       .map((beat) => fast.pack(tickets, beat * 50))
       .at(-1);
-    expect(jobs).toHaveLength(7);
+    expect(jobs).toHaveLength(4);
     expect(jobs.flatMap(ticketsIn)).toEqual(tickets);
   });
 

@@ -1,13 +1,13 @@
 import type { Ticket } from "../../engine/contracts/ledger.js";
 
-const LARGEST = 16;
+const LARGEST = 32;
 const PERIOD_MS = 250;
 
 /** A bundle holds no more tickets than its pipe moves in this long, so that no ticket waits long behind its fellows. */
-const WORTH_MS = 20;
+const WORTH_MS = 40;
 
 /** A send is cut into at least this many jobs, so that it still spreads over several workers. */
-const FEWEST_JOBS = 4;
+const FEWEST_JOBS = 2;
 
 /** A job's data: one ticket or, on a fast pipe, several. */
 export type JobData = Ticket | Ticket[];
