@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import type { Command } from "commander";
 import type { Alert } from "../../engine/alert.js";
 import type { Channel } from "../../engine/contracts/channel.js";
@@ -54,7 +53,7 @@ function deliveryOf({ deliveries }: Alert): string {
 async function tryOut(channel: Channel): Promise<{ ok: boolean; error?: string }> {
   try {
     for (const part of channel.split(TEST_MESSAGE)) {
-      await channel.send(part, { key: randomUUID(), signal: AbortSignal.timeout(30_000) });
+      await channel.send(part, { key: crypto.randomUUID(), signal: AbortSignal.timeout(30_000) });
     }
     return { ok: true };
   } catch (error) {

@@ -3,9 +3,7 @@ import type { App, StartOptions } from "../../app/app.js";
 import type { Flags } from "../../app/settings.js";
 import { nameList, wholeNumber } from "../arguments.js";
 import type { Invocation } from "../invocation.js";
-import { Shutdown } from "../shutdown.js";
 import { note } from "../terminal/streams.js";
-import { welcome } from "../terminal/welcome.js";
 
 type Address = Pick<Flags, "host" | "port">;
 
@@ -29,6 +27,7 @@ export function addServe(program: Command, cli: Invocation): void {
         listens: true,
         workers,
         async announce(app, url = "") {
+          const { welcome } = await import("../terminal/welcome.js");
           cli.print({ url }, welcome(app.settings, { url, workers, needsKey: await app.keys.exist() }));
         },
       }),
@@ -56,6 +55,7 @@ export function addServe(program: Command, cli: Invocation): void {
 /** Does its duties until a signal asks it to stop. */
 async function stayUp(cli: Invocation, address: Address, { listens, announce, ...options }: Duties): Promise<void> {
   const settings = await cli.settings(address);
+  const { Shutdown } = await import("../shutdown.js");
   await cli.withApp(async (app) => {
     // Listening comes first: if the port is taken, no work has been claimed.
     const server = listens ? await (await import("../../http/server.js")).serve(app) : undefined;

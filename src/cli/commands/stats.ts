@@ -4,7 +4,6 @@ import { nameList, type PageFlags, withPaging } from "../arguments.js";
 import { requireKnown } from "../failure.js";
 import type { Invocation } from "../invocation.js";
 import { printLocks } from "../terminal/inspection-text.js";
-import { describeStats } from "../terminal/stats-text.js";
 
 /** Adds `stats` and `locks`. */
 export function addStats(program: Command, cli: Invocation): void {
@@ -18,6 +17,7 @@ export function addStats(program: Command, cli: Invocation): void {
         const stats = await app.stats(flags);
         const known = [...app.pipelines, ...stats.pipelines].map(({ name }) => name);
         for (const name of flags.pipeline ?? []) requireKnown("pipeline", name, known);
+        const { describeStats } = await import("../terminal/stats-text.js");
         cli.print(stats, () => describeStats(stats));
       }),
     );

@@ -6,11 +6,10 @@ import { MillraceError } from "../../pipeline/millrace-error.js";
 import type { Driver, Reader, Session, Writer } from "../sql/driver.js";
 import { sql } from "../sql/query.js";
 import { Connection } from "./connection.js";
+import { watchVersion } from "./lookout.js";
 import { SqliteReader } from "./reader.js";
 import { SqliteWriter } from "./writer.js";
 
-/** How often to look for other processes' writes. A look is one read of shared memory. */
-const POLL_MS = 40;
 const PAGES_PER_VACUUM = 1000;
 const SCRUB_TRIES = 100;
 
@@ -51,7 +50,7 @@ class SqliteDriver implements Driver {
   readonly #clock: Clock;
   readonly #writer: Connection;
   #turn: Promise<unknown> = Promise.resolve();
-  #poll: NodeJS.Timeout | undefined;
+  #stopWatching: (() => void) | undefined;
 
   constructor(file: string, clock: Clock, writer: Connection, reader: Connection) {
     this.#file = file;
@@ -95,14 +94,8 @@ class SqliteDriver implements Driver {
   async makeHome(): Promise<void> {}
 
   onForeignWrite(listener: (() => void) | undefined): void {
-    clearInterval(this.#poll);
-    if (!listener || !this.#writer.isOpen) return;
-    let seen = this.#dataVersion();
-    this.#poll = setInterval(() => {
-      const version = this.#dataVersion() ?? seen;
-      if (version !== seen) listener();
-      seen = version;
-    }, POLL_MS).unref();
+    this.#stopWatching?.();
+    if (listener && this.#writer.isOpen) this.#stopWatching = watchVersion(this.#writer, listener);
   }
 
   async compact(): Promise<void> {
@@ -129,20 +122,10 @@ class SqliteDriver implements Driver {
   }
 
   async close(): Promise<void> {
-    clearInterval(this.#poll);
+    this.#stopWatching?.();
     this.reader.close();
     this.#writer.emptyLog();
     this.#writer.close();
-  }
-
-  /** A number that changes when any connection but the writer commits. */
-  #dataVersion(): number | undefined {
-    try {
-      return (this.#writer.prepare("pragma data_version").statement.get() as [number])[0];
-    } catch {
-      // The database is busy or failing. The next look will tell.
-      return undefined;
-    }
   }
 
   #inTurn<T>(action: () => Promise<T>): Promise<T> {
