@@ -37,6 +37,8 @@ inBrowser("every view shows its data after a reload, in Vietnamese, within a pho
     await page.goto(`${url}/${view}`);
     await textOf(page.locator("main")).toMatch(shown);
     expect([view, await page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([view, 360]);
+    const clipped = await page.$$eval(".segments", (all) => all.filter((one) => one.scrollWidth > one.clientWidth));
+    expect([view, clipped]).toEqual([view, []]);
   }
 
   await button(page, "Menu").click();
