@@ -136,6 +136,6 @@ async function resume({ app, data }: FetchContext, endpoint: Endpoint, claim: Cl
 }
 
 function failure({ item, data }: FetchContext, code: string, message: string): Rejection {
-  const others = data.plan.length > 1 ? " For the other endpoints, run: millrace sync endpoints" : "";
+  const others = data.plan.length > 1 ? " (for the other endpoints, run: millrace sync endpoints)" : "";
   return new Rejection(code, `${item.name} → ${tableOf(item)}: ${message}${others}`);
 }
