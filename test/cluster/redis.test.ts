@@ -71,7 +71,7 @@ describe.runIf(hasSetup("cluster"))("BullMQ pipes", () => {
       const [key, cert] = [path.join(folder, "key.pem"), path.join(folder, "cert.pem")];
       const subject = ["-subj", "/CN=redis", "-addext", "subjectAltName=IP:127.0.0.1"];
       const request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", cert, ...subject];
-      execFileSync(findProgram("openssl"), request, { stdio: "ignore" });
+      execFileSync(findProgram("openssl"), request, { stdio: "pipe" });
       const port = await freePort();
       const tls = ["--tls-port", port, "--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no"];
       await own(startRedis([...tls, "--requirepass", "p@ss/word"]));

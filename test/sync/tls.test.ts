@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, chownSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -21,7 +21,7 @@ function certificateFiles(name) {
   const folder = tempFolder();
   const [cert, key] = ["cert.pem", "key.pem"].map((file) => path.join(folder, file));
   const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=${name} -addext subjectAltName=IP:127.0.0.1`;
-  spawnSync("openssl", [...request.split(" "), "-out", cert, "-keyout", key]);
+  execFileSync("openssl", [...request.split(" "), "-out", cert, "-keyout", key], { stdio: "pipe" });
   chmodSync(folder, 0o755);
   if (process.getuid?.() === 0) chownSync(key, NOBODY, NOBODY);
   return { cert, key };
