@@ -1,12 +1,10 @@
-import { execFileSync } from "node:child_process";
-import path from "node:path";
 import { Queue } from "bullmq";
 import { Redis } from "ioredis";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { diagnose } from "../../src/app/checks.js";
 import { pipeline } from "../../src/index.js";
 import { Bundler, ticketsIn } from "../../src/pipes/bullmq/bundles.js";
-import { tempFolder } from "../support/folders.js";
+import { certificateFiles, hasOpenssl } from "../support/certificates.js";
 import { gate, range } from "../support/runs.js";
 import { settingsOf } from "../support/seams.js";
 import { findProgram } from "../support/servers/programs.mjs";
@@ -64,26 +62,19 @@ describe.runIf(hasSetup("cluster"))("BullMQ pipes", () => {
     expect((await pipesCheck(valkey.url)).detail).toContain("Valkey");
   });
 
-  test.runIf(findProgram("openssl"))(
-    "work over TLS with a private CA and a password, which no message shows",
-    async () => {
-      const folder = tempFolder();
-      const [key, cert] = [path.join(folder, "key.pem"), path.join(folder, "cert.pem")];
-      const subject = ["-subj", "/CN=redis", "-addext", "subjectAltName=IP:127.0.0.1"];
-      const request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", cert, ...subject];
-      execFileSync(findProgram("openssl"), request, { stdio: "pipe" });
-      const port = await freePort();
-      const tls = ["--tls-port", port, "--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no"];
-      await own(startRedis([...tls, "--requirepass", "p@ss/word"]));
+  test.runIf(hasOpenssl)("work over TLS with a private CA and a password, which no message shows", async () => {
+    const { cert, key } = certificateFiles("redis");
+    const port = await freePort();
+    const tls = ["--tls-port", port, "--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no"];
+    await own(startRedis([...tls, "--requirepass", "p@ss/word"]));
 
-      await expectToWork(`rediss://:p%40ss%2Fword@127.0.0.1:${port}/2?ca=${cert}`);
-      const untrusted = await pipesCheck(`rediss://:p%40ss%2Fword@127.0.0.1:${port}`);
-      expect(untrusted).toMatchObject({ ok: false, detail: expect.stringContaining("certificate") });
-      const refused = await pipesCheck(`rediss://:hunter2@127.0.0.1:${port}?ca=${cert}`);
-      expect(refused).toMatchObject({ ok: false, detail: expect.stringContaining("WRONGPASS") });
-      expect(refused.detail).not.toContain("hunter2");
-    },
-  );
+    await expectToWork(`rediss://:p%40ss%2Fword@127.0.0.1:${port}/2?ca=${cert}`);
+    const untrusted = await pipesCheck(`rediss://:p%40ss%2Fword@127.0.0.1:${port}`);
+    expect(untrusted).toMatchObject({ ok: false, detail: expect.stringContaining("certificate") });
+    const refused = await pipesCheck(`rediss://:hunter2@127.0.0.1:${port}?ca=${cert}`);
+    expect(refused).toMatchObject({ ok: false, detail: expect.stringContaining("WRONGPASS") });
+    expect(refused.detail).not.toContain("hunter2");
+  });
 
   test("a node that starts while Redis is down accepts runs, and works them once Redis is up", async () => {
     const redis = await own(startRedis());

@@ -1,31 +1,15 @@
-import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, chownSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect } from "node:net";
-import path from "node:path";
 import { pipeline } from "node:stream";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openTarget } from "../../src/kits/sync/load/index.js";
-import { tempFolder } from "../support/folders.js";
+import { certificateFiles, hasOpenssl } from "../support/certificates.js";
 import { startMariadb } from "../support/servers/mysql.mjs";
 import { startPostgres } from "../support/servers/postgres.mjs";
 import { provide } from "../support/servers/programs.mjs";
 import { syncRig, units } from "./rig.js";
-
-const hasOpenssl = spawnSync("openssl", ["version"]).status === 0;
-const NOBODY = 65534;
-
-/** The files of a certificate for 127.0.0.1, which a server that has given up root can read. */
-function certificateFiles(name) {
-  const folder = tempFolder();
-  const [cert, key] = ["cert.pem", "key.pem"].map((file) => path.join(folder, file));
-  const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=${name} -addext subjectAltName=IP:127.0.0.1`;
-  execFileSync("openssl", [...request.split(" "), "-out", cert, "-keyout", key], { stdio: "pipe" });
-  chmodSync(folder, 0o755);
-  if (process.getuid?.() === 0) chownSync(key, NOBODY, NOBODY);
-  return { cert, key };
-}
 
 function selfSigned(name) {
   const { cert, key } = certificateFiles(name);

@@ -4,7 +4,7 @@ import path from "node:path";
 import { findProgram } from "./programs.mjs";
 import { freePort, HOST, launch, serverFolder } from "./server.mjs";
 
-const NOBODY = 65534;
+export const NOBODY = 65534;
 
 /** Starts a PostgreSQL of its own. `settings` are `name=value`. Commits are durable unless they say otherwise. */
 export async function startPostgres(settings = []) {
